@@ -1,0 +1,90 @@
+"""The parts that runs share. Each is loaded on first use, and only once."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from memory.failures import Failures
+from memory.runs import Runs
+from program.settings import Settings
+
+if TYPE_CHECKING:
+    from knowledge.embedding import Embedder
+    from program.evaluator import Evaluator
+    from program.generator import Generator
+    from program.models.models import Models
+    from program.proof.prover import Prover
+    from program.quiz.maker import QuizMaker
+
+T = TypeVar("T")
+
+
+class part(Generic[T]):
+    """Like `functools.cached_property`, but two threads never build the same part."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        self.build = build
+
+    def __get__(self, studio: "Studio", owner: type) -> T:
+        name = self.build.__name__
+        with studio.lock:
+            if name not in vars(studio):
+                vars(studio)[name] = self.build(studio)
+            return vars(studio)[name]
+
+    def __set__(self, studio: "Studio", value: T) -> None:
+        vars(studio)[self.build.__name__] = value
+
+
+class Studio:
+    def __init__(self, settings: Settings, models: "Models | None" = None) -> None:
+        self.settings = settings
+        self.lock = threading.RLock()
+        self.runs = Runs(settings.home)
+        self.failures = Failures(settings.home)
+        if models:
+            self.models = models
+
+    def program_name(self, model: str | None = None) -> str:
+        """The compiled program that runs with `model` use. It must load nothing: the daily job asks on every pass."""
+        return "default"
+
+    def generator_for(self, model: str | None = None) -> "Generator":
+        """The generator, holding the program that `program_name` names."""
+        return self.generator
+
+    @part
+    def generator(self) -> "Generator":
+        from program.generator import Generator
+
+        return Generator(self.embedder, self.prover)
+
+    @part
+    def models(self) -> "Models":
+        from program.models.models import Models
+
+        return Models(self.settings)
+
+    @part
+    def embedder(self) -> "Embedder":
+        from knowledge.embedding import Embedder
+
+        return Embedder(self.settings.embedding_model)
+
+    @part
+    def prover(self) -> "Prover":
+        from program.proof.prover import Prover
+
+        return Prover(self.settings, self.embedder)
+
+    @part
+    def evaluator(self) -> "Evaluator":
+        from program.evaluator import Evaluator
+
+        return Evaluator(self.settings, self.prover, self.embedder)
+
+    @part
+    def quizmaker(self) -> "QuizMaker":
+        from program.quiz.maker import QuizMaker
+
+        return QuizMaker(self.settings, self.prover, self.embedder)
