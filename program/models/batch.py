@@ -1,0 +1,148 @@
+"""Feeds OpenVINO's continuous-batching pipeline, so that the batch is full and no prefix is computed twice."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from itertools import accumulate, count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino
+import openvino_genai as genai
+from dspy.lm15 import Request, Response, Usage
+
+from program.models.chat import Chat, weigh
+from program.models.engine import Unusable, make_response, settle
+from signatures.errors import ModelError
+
+BLOCK = 32
+"""Tokens in one block of the prefix cache."""
+TOKENS_PER_GB = 25_000
+BEAMS = 10
+PROPERTIES: dict[str, Any] = {}
+
+
+@dataclass
+class Job:
+    request: Request
+    future: Future[Response]
+    prompt: list[int]
+    openers: dict[int, str]
+    """Set when one step of decoding settles the reply."""
+    blocks: list[int]
+    """A hash of the prompt up to the end of each whole block."""
+    handle: Any = None
+    written: list[int] = field(default_factory=list)
+
+
+def option(request: Request, name: str) -> Any:
+    return (request.config.extensions or {}).get(name, "")
+
+
+class Batch:
+    """Used by one thread only. What runs together depends on the order of requests, never on timing."""
+
+    def __init__(self, folder: Path, size: int, context: int) -> None:
+        scheduler = genai.SchedulerConfig()
+        scheduler.enable_prefix_caching = True
+        scheduler.cache_size = -(-context // TOKENS_PER_GB)
+        scheduler.max_num_seqs = size * BEAMS
+        scheduler.max_num_batched_tokens = 256
+        self.pipeline = genai.ContinuousBatchingPipeline(folder, scheduler, "CPU", PROPERTIES)
+        self.chat = Chat(folder, self.pipeline.get_tokenizer())
+        self.size, self.context = size, context
+        self.waiting: list[Job] = []
+        self.running: list[Job] = []
+        self.computed: set[int] = set()
+        self.numbers = count()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.waiting or self.running)
+
+    def add(self, request: Request, future: Future[Response]) -> None:
+        prompt = self.chat.encode(request, option(request, "prefill"))
+        if len(prompt) >= self.context:
+            # The pipeline would accept it, and answer with nothing.
+            problem = f"A prompt of {len(prompt):,} tokens is beyond the model's context of {self.context:,}."
+            settle(future, ModelError(f"{problem} Use a shorter text, or raise LESSONPROOF_CONTEXT_TOKENS."))
+            return
+        whole = (tuple(prompt[end - BLOCK : end]) for end in range(BLOCK, len(prompt), BLOCK))
+        blocks = list(accumulate(whole, lambda before, block: hash((before, block)), initial=0))[1:]
+        self.waiting.append(Job(request, future, prompt, self.chat.openers(list(option(request, "choices"))), blocks))
+
+    def step(self) -> None:
+        for job in self.running:
+            if job.future.cancelled():
+                job.handle.cancel()
+        self.admit()
+        if self.running:
+            self.pipeline.step()
+        self.running = [job for job in self.running if not self.collect(job)]
+        if not self.busy:
+            self.computed.clear()
+
+    def admit(self) -> None:
+        """Starts waiting jobs, except one whose next block is being computed for another: it will find it cached."""
+        computing = {block for job in self.running for block in job.blocks} - self.computed
+        held = []
+        for job in self.waiting:
+            if job.future.cancelled():
+                continue
+            needed = [block for block in job.blocks if block not in self.computed]
+            if len(self.running) >= self.size or (needed and needed[0] in computing):
+                held.append(job)
+                continue
+            tokens = openvino.Tensor(np.array([job.prompt], dtype=np.int64))
+            job.handle = self.pipeline.add_request(next(self.numbers), tokens, self.configure(job))
+            self.running.append(job)
+            computing.update(needed)
+        self.waiting = held
+
+    def configure(self, job: Job) -> Any:
+        asked, config = job.request.config, genai.GenerationConfig()
+        if job.openers:
+            # Beams of one token are the only way to read several log-probabilities.
+            config.max_new_tokens = 1
+            config.num_beams = config.num_return_sequences = BEAMS
+            return config
+        config.max_new_tokens = min(asked.max_tokens or self.context, self.context - len(job.prompt))
+        if asked.temperature:
+            config.do_sample, config.temperature, config.rng_seed = True, asked.temperature, asked.seed or 0
+            config.top_k, config.top_p = 40, 0.95
+        if pattern := option(job.request, "pattern"):
+            config.structured_output_config = genai.StructuredOutputConfig(regex=pattern)
+        return config
+
+    def collect(self, job: Job) -> bool:
+        """Takes what the last step wrote, and says whether the job has left the batch."""
+        if job.future.cancelled() and job.handle.get_status() == genai.GenerationStatus.CANCEL:
+            return True
+        outputs = []
+        while job.handle.can_read():
+            outputs += job.handle.read().values()
+        job.written += [token for output in outputs for token in output.generated_ids]
+        if job.written:
+            self.computed.update(job.blocks)
+        status = job.handle.get_status()
+        if status == genai.GenerationStatus.RUNNING:
+            return False
+        if status != genai.GenerationStatus.FINISHED or not outputs:
+            settle(job.future, Unusable("the reply did not fit in the model's memory"))
+        elif job.openers:
+            self.choose(job, outputs)
+        else:
+            cut = outputs[-1].finish_reason == genai.GenerationFinishReason.LENGTH
+            text = option(job.request, "prefill") + self.chat.decode(job.written)
+            usage = Usage(input_tokens=len(job.prompt), output_tokens=len(job.written))
+            settle(job.future, make_response(job.request, text, "length" if cut else "stop", usage))
+        return True
+
+    def choose(self, job: Job, beams: list[Any]) -> None:
+        likeliest = {beam.generated_ids[0]: beam.generated_log_probs[0] for beam in beams if beam.generated_ids}
+        if odds := weigh(job.openers, likeliest):
+            usage = Usage(input_tokens=len(job.prompt), output_tokens=1)
+            settle(job.future, make_response(job.request, max(odds, key=odds.__getitem__), "stop", usage, odds=odds))
+        else:
+            # The model wants to say something else first. Its pattern will hold it to the choices.
+            self.waiting.append(Job(job.request, job.future, job.prompt, {}, job.blocks))
