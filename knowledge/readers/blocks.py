@@ -1,0 +1,75 @@
+"""What every reader produces: headings, paragraphs, code, formulas and table rows in reading order."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+from signatures.sources import SpanKind, SpanUse
+
+# Marks travel inside a block's text, so they survive every join. The place mark is punctuation,
+# which keeps Markdown's emphasis rules working beside it.
+PLACE = "\u2e3e"
+TERM_START, TERM_END = "\ufdd0", "\ufdd1"
+MARK = re.compile(f"{PLACE}(\\d{{1,9}}){PLACE}|[{TERM_START}{TERM_END}]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
+
+
+class Unreadable(Exception):
+    """Why a file cannot be used, worded to follow its name."""
+
+
+@dataclass(slots=True)
+class Block:
+    text: str
+    kind: SpanKind | Literal["heading"] = "text"
+    use: SpanUse = "body"
+    place: int = 0
+    """The line, page or slide on which the block starts; 0 where the format has none."""
+    level: int = 0
+    """A heading's depth. One without text only closes the headings at its depth and below."""
+    item: int = 0
+    numbered: bool = False
+    language: str = ""
+    joined: bool = False
+    """Continues the previous block, as the later rows of a table do."""
+
+
+def at(place: int) -> str:
+    """The mark that says: what follows stands on this line or page."""
+    return f"{PLACE}{place}{PLACE}"
+
+
+def term(text: str) -> str:
+    return f"{TERM_START}{text}{TERM_END}"
+
+
+def visible(text: str) -> str:
+    """Text without control characters, with accents in their composed form."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def plain(text: str) -> str:
+    return " ".join(MARK.sub("", visible(text)).split())
+
+
+def table_rows(header: list[str], rows: list[tuple[int, list[str]]], use: SpanUse = "body") -> list[Block]:
+    """Each (place, cells) row as a line that names its columns: 'Movie ticket: 1970: $1.55; 2014: $8.17'."""
+    names = [plain(name).rstrip(":") for name in header]
+    blocks: list[Block] = []
+    for place, row in rows:
+        cells = [plain(cell) for cell in row]
+        if len(set(filter(None, cells))) < 2:
+            text = next(filter(None, cells), "")
+        else:
+            columns = zip(names + [""] * len(cells), cells, strict=False)
+            first, *rest = (f"{name}: {cell}" if name and cell and name != cell else cell for name, cell in columns)
+            values = "; ".join(filter(None, rest))
+            # A name can lead its row, but a bare number means nothing without its column.
+            if cells[0] and (first == cells[0] or re.search(r"[^\W\d]{2}", cells[0])):
+                text = f"{cells[0].rstrip(':')}: {values}"
+            else:
+                text = f"{first}; {values}" if first else values
+        if text:
+            blocks.append(Block(text, "table", use, place, joined=bool(blocks)))
+    return blocks

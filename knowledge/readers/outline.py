@@ -1,0 +1,84 @@
+"""Put blocks under their headings, drop the sections that teach nothing, and say what the rest are for."""
+
+import re
+from dataclasses import dataclass
+
+from knowledge.readers.blocks import Block, plain, term
+from knowledge.readers.roles import is_back_matter, may_be_back_matter, use_of_heading
+from signatures.sources import SpanUse
+
+_MAX_HEADING = 200
+_LEAD_INS: dict[SpanUse, re.Pattern[str]] = {
+    "objective": re.compile(
+        r"\byou(?: will| should|’ll|'ll) (?:be able to|learn)\b.{0,20}:$"
+        r"|\b(?:lesson|chapter|section|module|tutorial),? (?:we )?(?:will )?covers?\b.{0,30}:$"
+    ),
+    "exercise": re.compile(r"(?i)\bwhich (?:one )?of (?:the following|these)\b.*[?:]$|_{4,}.{0,80}$|^true or false\b"),
+}
+_OPTION = re.compile(r"\(?[a-eA-E][.)] |\[[ xX]\] ")
+_OPTIONS = re.compile(r"[?:] \(?[aA][.)] .+ \(?[bB][.)] .+ \(?[cC][.)] ")
+_ANSWER = re.compile(r"(?i)(?:correct )?answer: ")
+_CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table) ?\d+(?:[.-]\d+)*(?:[.:]| [-–—]|(?= [A-Z])) ")
+_CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d\b|https?:|www\.|ISBN|doi")
+
+
+@dataclass
+class Section:
+    headings: tuple[str, ...]
+    blocks: list[Block]
+
+
+def outline(blocks: list[Block]) -> list[Section]:
+    sections = [Section((), [])]
+    stack: list[tuple[int, str]] = []
+    for block in blocks:
+        if block.kind != "heading":
+            sections[-1].blocks.append(block)
+            continue
+        stack = [(level, title) for level, title in stack if level < block.level]
+        title = plain(block.text)[:_MAX_HEADING]
+        if title and not (stack and stack[-1][1] == title):
+            stack.append((block.level, title))
+        sections.append(Section(tuple(title for _, title in stack), []))
+    kept = [section for section in sections if section.blocks and not _is_back_matter(section)]
+    for section in kept:
+        _assign_uses(section)
+    return kept
+
+
+def _is_back_matter(section: Section) -> bool:
+    if any(map(is_back_matter, section.headings)):
+        return True
+    if not any(map(may_be_back_matter, section.headings[-2:])):
+        return False
+    return sum(map(_teaches, section.blocks)) <= len(section.blocks) / 2
+
+
+def _teaches(block: Block) -> bool:
+    text = plain(block.text)
+    return block.kind == "code" or (len(text.split()) > 4 and text.endswith((".", ":")) and not _CITATION.search(text))
+
+
+def _assign_uses(section: Section) -> None:
+    uses = [use for heading in section.headings if (use := use_of_heading(heading))]
+    inherited = "exercise" if "exercise" in uses else uses[-1] if uses else "body"
+    texts = [plain(block.text) for block in section.blocks]
+    listed: SpanUse | None = None
+    """What the list that is now running was introduced as."""
+    for block, text, following in zip(section.blocks, texts, [*texts[1:], ""], strict=True):
+        if block.use == "body" or inherited == "exercise":
+            block.use = inherited
+        if block.kind != "text":
+            continue
+        if not (block.item or _OPTION.match(text) or _ANSWER.match(text)):
+            listed = None
+        ending = text[-300:]
+        listed = next((use for use, pattern in _LEAD_INS.items() if pattern.search(ending)), listed)
+        if (text.endswith("?") and _OPTION.match(following)) or ("?" in text and _OPTIONS.search(text[:1000])):
+            listed = "exercise"
+        if listed and len(text) < 1000:
+            block.use = listed
+        elif block.use == "body" and _CAPTION.match(text):
+            block.use, block.text = "caption", _CAPTION.sub("", text, count=1)
+        elif block.use == "glossary" and (entry := re.match(r"([^:.]{1,60}?)(?::| [-–—]) (.+)", text)):
+            block.text = block.text if term(entry[1]) + ":" in block.text else f"{term(entry[1])}: {entry[2]}"
