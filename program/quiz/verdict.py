@@ -1,0 +1,60 @@
+"""Decides, from a solution made without the key, whether the key stands."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from program.quiz.markdown import lettered
+from program.quiz.solver import MAX_OPTIONS, Solution
+from program.quiz.style import has_twins
+from program.quiz.wording import is_about_options, is_negated
+from signatures.checks import Finding
+from signatures.quiz import Question
+
+# From tests/benchmarks/fit_quiz.py.
+WEIGHTS = (1.0, 0.0, 0.0)
+KEEP = 0.5
+SUPPORTED = 0.9
+
+
+def malformed(question: Question) -> str:
+    """Why the question cannot be put to a solver; empty if it can."""
+    if not question.question.strip() or not all(option.strip() for option in question.options):
+        return "The question or one of its options is empty."
+    if not 2 <= len(question.options) <= MAX_OPTIONS:
+        return f"A question needs 2 to {MAX_OPTIONS} options, and this has {len(question.options)}."
+    if not 0 <= question.answer < len(question.options):
+        return f"The key is {question.answer}, but the options count from 0 to {len(question.options) - 1}."
+    return "Two options are the same." if has_twins(question.options) else ""
+
+
+def signals(solution: Solution) -> NDArray[np.float64]:
+    """A row for each option: the model's odds, then what entailment and wording say for it."""
+    question = solution.question
+    plain = np.array([not is_about_options(option) for option in question.options])
+    entailed = np.clip(solution.entailed, 0.01, 0.99)
+    lesson = np.column_stack([np.log(entailed / (1 - entailed)), solution.worded])
+    if is_negated(question.question) or not plain.all():
+        lesson[:] = 0
+    return np.column_stack([np.mean(solution.odds, axis=0), lesson])
+
+
+def beliefs(solution: Solution, weights: tuple[float, ...] = WEIGHTS) -> NDArray[np.float64]:
+    """The probability of each option."""
+    if not solution.odds:
+        return np.array([float(n == solution.choice) for n in range(len(solution.question.options))])
+    scores = signals(solution) @ weights
+    return np.exp(scores - np.logaddexp.reduce(scores))
+
+
+def fault(solution: Solution) -> Finding | None:
+    question, belief = solution.question, beliefs(solution)
+    best = int(belief.argmax())
+    if belief[question.answer] < KEEP:
+        if best == question.answer or belief[best] < KEEP:
+            return Finding(reason="The lesson does not single out one option.", fix="Ask what the lesson states.")
+        return Finding(
+            quote=solution.evidence[best],
+            reason=f"The key is {lettered(question, question.answer)}, but the solver chose {lettered(question, best)}.",
+            fix="Correct the key, or reword the question.",
+        )
+    return None
