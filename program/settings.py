@@ -58,6 +58,8 @@ class Settings(BaseSettings):
     serper_url: str = Field("https://google.serper.dev/search", description="Serper endpoint")
     fetch_timeout: float = Field(20, gt=0, description="Seconds that fetching one page may take")
     fetch_bytes: int = Field(20_000_000, gt=0, description="Largest page that is fetched")
+    private_urls: bool = Field(True, description="Whether a URL source may be a private address; never in the service")
+    contact: str | None = Field(None, description="Your e-mail address or URL for the User-Agent, as Wikimedia asks")
 
     quiz_questions: int = Field(5, ge=1, le=20, description="Questions in a quiz")
     queue_size: int = Field(8, ge=1, description="Runs that the service lets wait")

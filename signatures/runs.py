@@ -81,3 +81,5 @@ class Record(BaseModel):
     started: str = ""
     """ISO 8601, in UTC."""
     out: str | None = None
+    approved: str = ""
+    """When a person approved it; ISO 8601, in UTC."""
