@@ -236,7 +236,9 @@ class _Reader:
             entry = _OUR_SOURCE.fullmatch(_words(item))
             if entry and _SOURCE_NAME.fullmatch(entry["source"]):
                 for mark, place in re.findall(r"\[(\d+)\] ?([^;]*)", entry["places"]):
-                    self.lesson.sources[int(mark)] = Reference(entry["source"], entry["heading"] or "", place, _line(item))
+                    self.lesson.sources[int(mark)] = Reference(
+                        entry["source"], entry["heading"] or "", place, _line(item)
+                    )
             else:
                 self.read(item, number)
 
@@ -245,7 +247,9 @@ def _is_bare_heading(text: str, first: bool) -> bool:
     """Plain text has no heading marks: there, a heading is a few words on their own with no full stop."""
     words = text.split()
     short = len(words) <= _MAX_HEADING_WORDS * (2 if first else 1)
-    return short and bool(re.fullmatch(r"[A-Z](?:[^.!?:;=`|\d]|(?<=\w): )*[\w)]", text) if not first else text[-1] not in ".!:")
+    return short and bool(
+        re.fullmatch(r"[A-Z](?:[^.!?:;=`|\d]|(?<=\w): )*[\w)]", text) if not first else text[-1] not in ".!:"
+    )
 
 
 @lru_cache(maxsize=16)

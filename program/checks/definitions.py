@@ -1,0 +1,156 @@
+"""Recognises a definition in any of its usual wordings, and says which words do the explaining."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from program.checks.words import FUNCTION_WORDS, content, find_words, is_noun, key, lemma, readings, tokens
+
+# In the patterns below, § stands for the term.
+_A = r"(?:(?:an?|the|each|every|one|its|their|your|this|these|our) )?"
+_OPENS = rf"(?:^|[,;:] |\b(?:and|but|while|so|that) ){_A}(?:(?:word|term|name) )?"
+_ASIDE = r"(?: \([^)]*\)|, (?:or|also|short for|often)\b[^,]*,| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
+_IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
+_MEANS = (
+    r"(?:(?:just|simply) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
+    r"|(?:happens?|occurs?|takes? place) (?:when|if|as)|tells? (?:you|us)|(?:says|states) (?:that|how)|shows? how"
+    r"|(?:is|are) (?:short for|defined as|made (?:up )?of|used (?:to|for))|(?:works?|acts?) (?:like|as|by))"
+)
+_CALLED = (
+    r"(?:called|named|termed|known as|designated|referred to as|name is|(?:name|word|term) for [^,]{1,30} is"
+    r"|(?:we|people|you|they|\w+s) (?:\w+ )?(?:call|name)(?: [\w-]+){1,6}?)"
+)
+_STATED = (
+    re.compile(rf"{_OPENS}§{_ASIDE} {_IS} (?P<gloss>.+)", re.IGNORECASE),
+    re.compile(rf"§(?: it| them)?{_ASIDE},? (?:which |that )?{_MEANS},? (?P<gloss>.+)", re.IGNORECASE),
+)
+_NAMED = re.compile(rf"\b{_CALLED} {_A}(?:[\w-]+ (?:or|and) {_A})?§", re.IGNORECASE)
+_POINTED = re.compile(
+    rf"(?:\b(?:this|these|that|those|it|they|the (?:answer|result))\b(?: [\w-]+){{0,7}}? (?:is|are|gives)"
+    rf"|\w+(?: \w+){{3,}} (?:is|are)) {_A}§(?:[.,:;!]| of | and |$)"
+    rf"|\bmeasur\w+ (?:[\w-]+ ){{0,3}}in (?:units of )?§|\bunits? (?:\w+ ){{1,4}}§"
+    rf"|\w \({_A}§\)|\w(?:, or| [–—-]|—|:) {_A}§[.,;]|\w, (?:an?|the) §[.;]",
+    re.IGNORECASE,
+)
+_BESIDE = re.compile(
+    r"§(?: \([^)]*\))?(?: \w+)?(?:(?:: | ?[–—] ?| - | \| | = | \()(?P<gloss>[^)]+)"
+    r"|,? (?:which|who) (?:is|are|was|were) (?P<clause>.+)"
+    r"|, (?:or|that is,?|meaning|i\.e\.,?|in other words,?) (?P<other>.+)"
+    r"|, (?P<phrase>(?!and |but |so |then |it |they |you |we )(?:(?!and )[\w'-]+ ){2,}[\w'-]+))",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(
+    rf"(?:it|they|this|these|that|each one|each)(?: \w+)? (?:{_IS} (?P<gloss>.+)|{_MEANS},? (?P<meaning>.+))"
+    r"|(?:in other words|that is|put simply|simply put|think of (?:it|them|this) as),? (?P<other>.+)",
+    re.IGNORECASE,
+)
+_OPENERS = {"a", "an", "the", "any", "one", "how", "what", "where", "when", "like", "something", "your", "all", "two"}
+_PRAISE = re.compile(
+    r"(?:\w+ ){0,3}(?:important|useful|popular|interesting|famous|great|essential|key|big|hot|common|powerful)"
+    r"(?: (?:topic|thing|idea|part|subject|concept|word|term|tool|one)s?)?(?: (?:in|for|of|to)\b.{0,30})?\W*$"
+)
+
+
+def find_term(term: str, text: str) -> list[tuple[int, int]]:
+    """Where a term stands in a text, in any inflection."""
+    wanted, (words, lemmas) = key(term).split(), _lemmas(text)
+    return [
+        (words[at].start(), words[at + len(wanted) - 1].end())
+        for at in range(len(words))
+        if wanted and lemmas[at : at + len(wanted)] == wanted
+    ]
+
+
+@lru_cache(maxsize=20_000)
+def _lemmas(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    words = find_words(text)
+    return words, [lemma(word[0]) for word in words]
+
+
+def _marked(term: str, text: str) -> Iterator[str]:
+    for start, end in find_term(term, text):
+        yield re.sub(r"[\"“”‘]|['’](?!\w)|(?<!\w)'", "", f"{text[:start]}§{text[end:]}")
+
+
+def _names_a_thing(gloss: str) -> bool:
+    """'a small hole' and 'small holes' say what a thing is; 'small', 'stored there' and 'not a hole' do not."""
+    words = tokens(gloss.lower())
+    if not words or _PRAISE.match(gloss):
+        return False
+    if words[0] in _OPENERS:
+        return True
+    for word in words[:4]:
+        known = readings(word)
+        if (word in FUNCTION_WORDS and word != "very") or (word == words[0] and set(known) == {"VERB"}):
+            return word.endswith("ing") and word not in FUNCTION_WORDS
+        if is_noun(word) and ("ADJ" not in known or word.endswith("s")):
+            return True
+    return False
+
+
+def stated_meaning(term: str, text: str, before: str = "") -> str | None:
+    """The explaining words, if the sentence sets out to define the term: 'X is a…', 'X means…', '…is called X'."""
+    for marked in _marked(term, text):
+        if (found := _STATED[0].search(marked)) and _names_a_thing(found["gloss"]):
+            return found["gloss"]
+        if found := _STATED[1].search(marked):
+            return found["gloss"]
+        if _NAMED.search(marked):
+            return f"{before} {marked}"
+    return None
+
+
+def meaning(term: str, text: str, before: str = "", after: str = "") -> str | None:
+    """The words that explain a term in this sentence or its neighbours, or None if there are none."""
+    if stated := stated_meaning(term, text, before):
+        return stated
+    for marked in _marked(term, text):
+        for found in _BESIDE.finditer(marked):
+            gloss = next(filter(None, found.groups()))
+            if content(gloss) and (not found["phrase"] or _is_apposition(gloss, marked[: found.start()])):
+                return gloss
+        if _POINTED.search(marked):
+            return f"{before} {marked}"
+        near = len(content(marked.partition("§")[2])) <= 3 or re.match(rf"{_A}§", marked, re.IGNORECASE)
+        if near and (found := _GOES_ON.match(after)):
+            gloss = next(filter(None, found.groups()))
+            if not found["gloss"] or _names_a_thing(gloss):
+                return gloss
+    return None
+
+
+def _is_apposition(phrase: str, before: str) -> bool:
+    """Tells 'cells, the parts of…' from 'In the cell, the water moves'."""
+    opens_clause = re.match(r"(?:in|on|at|with|without|for|after|before|during|if|when|to)\b[^,]{0,40}$", before, re.I)
+    return _names_a_thing(phrase) and not (opens_clause and len(before.split()) < 6)
+
+
+def describes_role(term: str, text: str, stressed: bool) -> str | None:
+    """'A retriever finds the best passages' explains a term by what the thing does."""
+    opening = _A if stressed else r"(?:an? )"
+    for marked in _marked(term, text):
+        found = re.match(rf"{opening}§ (?:can |will )?(?P<gloss>(?P<verb>\w+) .+)", marked, re.IGNORECASE)
+        if found and found["verb"] not in FUNCTION_WORDS and "VERB" in readings(found["verb"]):
+            return found["gloss"] if len(content(found["gloss"])) >= 3 else None
+    return None
+
+
+_CANDIDATES = (
+    re.compile(rf"\b{_CALLED} {_A}[\"“]?(?P<term>[\w-]+(?: [\w-]+){{0,2}})", re.IGNORECASE),
+    re.compile(
+        rf"^{_A}(?P<term>[\w-]+(?: [\w-]+){{0,2}}?)(?: \([^)]*\))? (?:is|are|means|refers to) (?!like)", re.IGNORECASE
+    ),
+)
+
+
+def defined_terms(text: str) -> Iterator[str]:
+    """The terms that a sentence sets out to define."""
+    for pattern in _CANDIDATES:
+        for found in pattern.finditer(text):
+            words = found["term"].split()
+            end = next((n for n, word in enumerate(words) if word.lower() in FUNCTION_WORDS), len(words))
+            while end and not is_noun(words[end - 1]) and end > 1:
+                end -= 1
+            term = " ".join(words[:end])
+            if term and stated_meaning(term, text):
+                yield term

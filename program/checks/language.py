@@ -1,0 +1,123 @@
+"""C2: short direct sentences, everyday words, no idioms."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from program.checks import words
+from program.checks.audience import Standard, standard_for
+from program.checks.fitted import fitted
+from program.checks.idioms import find_idioms
+from program.checks.text import LessonText, Sentence
+from signatures.checks import Finding
+from signatures.lesson import DEFAULT_AUDIENCE
+from signatures.patterns import Pattern
+
+STRETCH = 150
+"""Words in the stretches that are rated, so that one dense section cannot hide in an easy lesson."""
+EASY_WORD = 5.0
+HARD_WORD = 3.7
+EASY_LENGTH = 12
+LENGTH_WEIGHT = 0.3
+_CLAUSE = re.compile(
+    r"\b(?:which|who|whom|whose|where\w*|when|while|although|though|because|since|unless|if|that|as long as)\b", re.I
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one sentence asks of its reader."""
+
+    size: int
+    longest: int
+    """Words in the longest part, where semicolons and colons divide parts."""
+    clauses: int
+    rarity: float
+    hard: list[str]
+
+    @property
+    def effort(self) -> float:
+        return self.rarity + LENGTH_WEIGHT * max(self.longest - EASY_LENGTH, 0)
+
+    def tangled(self, standard: Standard) -> bool:
+        """So long and nested that it fails a lesson on its own."""
+        return self.longest + 3 * self.clauses > 2.2 * standard.longest and self.longest > 1.4 * standard.longest
+
+
+def read(sentence: str, excused: set[str]) -> Reading:
+    """`excused` holds the base forms of words that cost the reader nothing."""
+    plain = words.mask(sentence)
+    part = max(re.split(r"[;:] ", plain), key=lambda text: len(text.split()))
+    counted = [word for word in words.tokens(sentence) if len(word) > 2 and words.lemma(word) not in excused]
+    return Reading(
+        size=len(plain.split()),
+        longest=len(re.findall(r"\S*[\w#]\S*", part)),
+        clauses=len(_CLAUSE.findall(part)),
+        rarity=sum(min(max(EASY_WORD - words.frequency(word), 0), 2.5) for word in counted),
+        hard=list(dict.fromkeys(word for word in counted if words.frequency(word) < HARD_WORD)),
+    )
+
+
+def _idiom(sentence: str, idiom: str) -> Finding:
+    reason = f"“{idiom}” is a figure of speech, which a learner may read word by word."
+    return Finding(quote=sentence, reason=reason, fix="Say it literally.", pattern=Pattern.IDIOM, term=idiom)
+
+
+def _too_hard(sentence: str, reading: Reading, standard: Standard) -> Finding:
+    if reading.longest > standard.longest or (not reading.hard and reading.longest > EASY_LENGTH):
+        reason, fix = f"This sentence has {reading.size} words.", "Split it into short sentences with one idea each."
+        pattern = Pattern.LONG_SENTENCE
+    else:
+        reason, fix, pattern = "This sentence is dense.", "Use everyday words.", Pattern.HARD_WORDS
+    if reading.hard:
+        reason += f" Uncommon words: {', '.join(reading.hard)}."
+    return Finding(quote=sentence, reason=reason, fix=fix, pattern=pattern, term=", ".join(reading.hard))
+
+
+def hard_sentence(sentence: str, excused: set[str], audience: str = DEFAULT_AUDIENCE) -> Finding | None:
+    """What a writer should mend in one sentence. It is stricter than C2, which forgives a few such sentences."""
+    standard = standard_for(audience)
+    if not standard.idioms and (idioms := find_idioms(sentence)):
+        return _idiom(sentence, idioms[0])
+    reading = read(sentence, {word for term in excused for word in words.content(term)} | words.names([sentence]))
+    dense = len(reading.hard) > 1 and reading.effort / reading.size > _limit(standard)
+    return _too_hard(sentence, reading, standard) if dense or reading.longest > standard.longest else None
+
+
+def _limit(standard: Standard) -> float:
+    return fitted("difficulty") * standard.allowance
+
+
+def stretches(readings: list[Reading]) -> Iterator[tuple[float, range]]:
+    """The effort a word of each run of sentences that is STRETCH words long. A shorter text is one run."""
+    for start in range(len(readings)):
+        end, size, effort = start, 0, 0.0
+        while end < len(readings) and size < STRETCH:
+            size, effort, end = size + readings[end].size, effort + readings[end].effort, end + 1
+        if size < STRETCH and start:
+            return
+        yield effort / max(size, 1), range(start, end)
+
+
+def read_lesson(lesson: LessonText, terms: list[str]) -> list[Reading]:
+    """`terms` are words that are C3's business: the lesson explains them, or should."""
+    texts = [sentence.text for sentence in lesson.prose]
+    excused = {word for term in terms for word in words.content(term)} | words.names(texts)
+    return [read(text, excused) for text in texts]
+
+
+def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[Finding]:
+    standard, readings = standard_for(audience), read_lesson(lesson, terms)
+    limit = _limit(standard)
+    dense = {at for effort, run in stretches(readings) if effort > limit for at in run}
+    findings = []
+    for at, (sentence, reading) in enumerate(zip(lesson.prose, readings, strict=True)):
+        found = [] if standard.idioms else [_idiom(sentence.text, idiom) for idiom in find_idioms(sentence.text)]
+        if reading.tangled(standard) or (at in dense and reading.effort > limit * reading.size):
+            found.append(_too_hard(sentence.text, reading, standard))
+        findings += [_placed(finding, sentence) for finding in found]
+    return findings
+
+
+def _placed(finding: Finding, sentence: Sentence) -> Finding:
+    return finding.model_copy(update={"line": sentence.line})

@@ -1,0 +1,140 @@
+"""Finds the technical terms of a text by comparing it, and its sources, with everyday English."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from knowledge.sentences import split_sentences
+from program.checks import words
+from program.checks.definitions import defined_terms, find_term
+from signatures.sources import Span
+
+VERY_RARE = 3.0
+RARE = 3.7
+UNCOMMON = 4.1
+VERY_COMMON = 5.3
+KEYNESS = 25
+"""How many times more often than in everyday English a subject uses its own words."""
+MAX_TERM_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    """As first written."""
+    sure: bool
+    """False for a word that may as well be ordinary vocabulary."""
+
+
+class Vocabulary:
+    """How a body of text uses its words."""
+
+    def __init__(self, sentences: Sequence[str], marked: Sequence[str] = ()) -> None:
+        self.counts: Counter[str] = Counter()
+        for sentence in sentences:
+            found = words.find_words(sentence)
+            self.counts.update(words.lemma(word[0]) for word in found)
+            self.counts.update(
+                words.key(f"{first[0]} {second[0]}")
+                for first, second in pairwise(found)
+                if sentence[first.end() : second.start()] in (" ", "-") and _is_compound(first[0], second[0])
+            )
+        self.size = sum(len(sentence.split()) for sentence in sentences)
+        self.names = words.names(list(sentences))
+        self.marked = {words.key(term) for term in marked if _could_be_term(term)}
+        self.defined = {words.key(t) for sentence in sentences for t in defined_terms(sentence) if _could_be_term(t)}
+
+    def is_key(self, term: str) -> bool:
+        count = self.counts[term]
+        if " " in term:
+            return count >= 2
+        return count >= 3 and count / self.size >= KEYNESS * 10 ** (words.frequency(term) - 9)
+
+
+def _is_compound(first: str, second: str) -> bool:
+    modifies = words.is_noun(first) or "ADJ" in words.readings(first) or first.endswith("ing")
+    inflected = first.lower() != words.lemma(first) and not first.endswith("ing")
+    verb = "VERB" in words.readings(second) and second.endswith(("ed", "ing", "s"))
+    plain = first.lower() not in words.FUNCTION_WORDS and min(len(first), len(second)) > 1
+    return plain and modifies and words.is_noun(second) and not inflected and not verb
+
+
+def _could_be_term(term: str) -> bool:
+    parts = words.tokens(term)
+    if not 0 < len(parts) <= MAX_TERM_WORDS or len(parts) < len(term.split()) or len(term) < 3:
+        return False
+    if {parts[0].lower(), parts[-1].lower()} & words.FUNCTION_WORDS:
+        return False
+    if len(parts) == 1:
+        return words.frequency(term) < VERY_COMMON and (words.is_noun(term) or "VERB" in words.readings(term))
+    return words.is_noun(parts[-1])
+
+
+@lru_cache(maxsize=4)
+def _source(spans: tuple[Span, ...]) -> Vocabulary:
+    prose = [span for span in spans if span.kind == "text"]
+    return Vocabulary([span.text for span in prose], [term for span in prose for term in span.terms])
+
+
+def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bool | None:
+    """True for a sure term, False for a possible one, None for an ordinary word."""
+    parts = term.split()
+    if all(part in lesson.names and (part in source.names or not source.counts[part]) for part in parts):
+        return None
+    if words.is_acronym(written):
+        return None if words.is_household(written) else True
+    frequency, subject = min(map(words.frequency, parts)), source if source.size else lesson
+    taught = term in lesson.defined or term in lesson.marked
+    if term in source.marked or term in source.defined:
+        unusual = frequency < UNCOMMON or (taught and source.is_key(term))
+        if unusual or (term in source.marked and (len(parts) > 1 or source.is_key(term))):
+            return unusual or len(parts) > 1 if not words.is_household(written) or taught else None
+    if taught and not words.is_household(written) and (subject.is_key(term) or frequency < UNCOMMON):
+        return frequency < UNCOMMON or len(parts) > 1
+    if len(parts) > 1:
+        # A pair is a term of its own when its hardest word is not used apart from it.
+        bound = lesson.counts[min(parts, key=words.frequency)] == lesson.counts[term]
+        named = any(part in lesson.names for part in parts)
+        return frequency < RARE if bound and not named and subject.is_key(term) and frequency < UNCOMMON else None
+    if not words.is_noun(term) or len(term) < 3 or frequency >= UNCOMMON:
+        return None
+    if source.counts[term]:
+        return frequency < VERY_RARE or (frequency < RARE and source.is_key(term))
+    if lesson.counts[term] > 1 and frequency < RARE:
+        return frequency < VERY_RARE or not source.size
+    return False if frequency < VERY_RARE or (lesson.counts[term] > 1 and not source.size) else None
+
+
+def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequence[str] = ()) -> list[Term]:
+    """In order of first use. A word that only occurs inside a longer term is not a term of its own."""
+    lesson, source = Vocabulary(sentences, marked), _source(tuple(spans))
+    phrases = {*lesson.counts, *lesson.marked, *lesson.defined, *source.marked, *source.defined}
+    terms: dict[str, Term] = {}
+    for sentence in sentences:
+        found, at = words.find_words(sentence), 0
+        while at < len(found):
+            step = 1
+            for length in range(min(MAX_TERM_WORDS, len(found) - at), 0, -1):
+                written = sentence[found[at].start() : found[at + length - 1].end()]
+                written = written.removesuffix("'s").removesuffix("’s")
+                term = words.key(written)
+                whole = term in phrases and written.replace("-", " ").count(" ") == length - 1 and "," not in written
+                if whole and (sure := _rate(term, written, lesson, source)) is not None:
+                    terms.setdefault(term, Term(written, sure))
+                    step = length
+                    break
+            at += step
+    return list(terms.values())
+
+
+def in_topic(term: str, topic: str) -> bool:
+    initials = "".join(word[0] for word in words.content(topic))
+    return bool(find_term(term, topic)) or (words.is_acronym(term) and len(term) > 2 and term.lower() in initials)
+
+
+def find_terms(text: str, spans: Sequence[Span], topic: str = "") -> list[str]:
+    """The technical terms that a plain text uses, in order of first use, without the topic's own name."""
+    sentences = [sentence for line in text.split("\n\n") for sentence in split_sentences(" ".join(line.split()))]
+    return [term.text for term in technical_terms(sentences, spans) if not in_topic(term.text, topic)]
