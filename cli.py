@@ -57,7 +57,7 @@ class Commands(click.Group):
         from delivery.terminal import say
 
         say(str(failure) if isinstance(failure, Cancelled) else f"Error: {failure}")
-        ctx.exit(failure.exit_code)
+        raise click.exceptions.Exit(failure.exit_code)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,8 +6,9 @@ import threading
 
 import click
 
+from program.verdict import all_checks
 from signatures.events import Draft, Emit, Event, Judged, Notice, Progress, Step
-from signatures.runs import Attempt
+from signatures.runs import Attempt, Usage
 
 # Control characters, which start every terminal escape, and the marks that reorder text.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -23,9 +24,21 @@ def say(text: str) -> None:
     click.echo(inert(text), err=True)
 
 
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    """Plain columns that are never shortened, so that ids can be copied and lines can be searched."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        click.echo(inert("  ".join(map(str.ljust, row, widths))).rstrip())
+
+
+def cost(usage: Usage) -> str:
+    if usage.cost is None:
+        return "unknown"
+    return f"${usage.cost:.4f}" if usage.cost else "$0"
+
+
 def verdicts(attempt: Attempt) -> str:
-    checks = [*attempt.checks, *filter(None, [attempt.form])]
-    return "  ".join(f"{check.id} {check.status}" for check in checks)
+    return "  ".join(f"{check.id} {check.status}" for check in all_checks(attempt))
 
 
 class _Printer:

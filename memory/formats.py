@@ -1,5 +1,7 @@
 """Reads our own versioned files, and says in one line what is wrong with a bad one."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -7,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from signatures.errors import InputError
 
 Stored = TypeVar("Stored", bound=BaseModel)
+MAX_BYTES = 2_000_000
 
 
 def load(kind: type[Stored], data: Any, name: object) -> Stored:
@@ -21,3 +24,18 @@ def load(kind: type[Stored], data: Any, name: object) -> Stored:
         place = " ".join(str(step + 1 if isinstance(step, int) else step) for step in problem["loc"])
         reason = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
         raise InputError(": ".join(filter(None, (str(name), place, reason)))) from None
+
+
+def read_text(path: Path) -> str:
+    """A small file that a person wrote, such as a list of topics."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode("utf-8-sig")
+    raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")

@@ -1,7 +1,7 @@
 """Locks between processes. The system frees them when their holder dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signatures.errors import InputError
@@ -26,4 +26,6 @@ def hold(path: Path, wait: float, busy: str) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):
+            path.unlink()
         lock.release()

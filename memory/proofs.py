@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,8 +32,12 @@ def relative(source: str, folder: Path) -> str:
 def _move(source: str, move: Callable[[str], str]) -> str:
     if is_url(source):
         return source
-    end = min((at for mark in ("#pages=", "#chapter=") if (at := source.find(mark)) > 0), default=len(source))
-    return move(source[:end]) + source[end:]
+    path = without_selector(source)
+    return move(path) + source.removeprefix(path)
+
+
+def without_selector(source: str) -> str:
+    return re.split("#(?:pages|chapter)=", source, maxsplit=1)[0]
 
 
 def read_proof(path: Path) -> ProofFile:
