@@ -1,0 +1,89 @@
+"""Decides whether a statement follows from the evidence that it cites."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from knowledge.embedding import Embedder
+from program.proof.evidence import MYTH, asserted
+from program.proof.rules import NEGATIONS, find_fault
+from program.proof.swaps import best_swap
+from program.proof.verifier import Pair, Scores, Verifier, margin
+from program.proof.words import join, tokens
+from program.settings import Settings
+from signatures.checks import Finding
+from signatures.lesson import Kind
+from signatures.patterns import Pattern
+from signatures.sources import Span
+
+ENTAILED = 0.6
+SWAP_LEAD = 1.0
+
+
+@dataclass(frozen=True)
+class Proof:
+    proved: bool
+    score: float
+    """The probability of entailment; 0 when code found a fault."""
+    pattern: Pattern | None = None
+    reason: str = ""
+
+
+class Prover:
+    def __init__(self, settings: Settings, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self.verifier = Verifier(settings.verifier_model, settings.cache)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Prover":
+        # DSPy's optimizers copy the modules that hold one.
+        return self
+
+    def entail(self, pairs: Sequence[Pair]) -> Scores:
+        """For each (premise, hypothesis), the probabilities of entailment, neutral and contradiction."""
+        return np.exp(self.verifier.log_odds(pairs))
+
+    def prove(self, claims: Sequence[tuple[str, Sequence[str]]]) -> list[Proof]:
+        """For each (statement, its evidence texts), whether it follows from them, qualifiers included."""
+        pairs = [(_premise(statement, evidence), " ".join(statement.split())) for statement, evidence in claims]
+        proofs = {pair: proof for pair in pairs if (proof := _by_code(*pair))}
+        rest = [pair for pair in pairs if pair not in proofs]
+        scores = dict(zip(rest, self.verifier.log_odds(rest), strict=True))
+        proofs |= {pair: _by_entailment(score) for pair, score in scores.items()}
+
+        swaps = {pair: swap for pair in scores if proofs[pair].proved and (swap := best_swap(pair[1], pair[0]))}
+        swapped = self.verifier.log_odds([(pair[0], swap.text) for pair, swap in swaps.items()])
+        for (pair, swap), score in zip(swaps.items(), swapped, strict=True):
+            if margin(score) > margin(scores[pair]) + SWAP_LEAD:
+                reason = f"'{swap.first}' and '{swap.second}' have changed places."
+                proofs[pair] = Proof(False, 0.0, Pattern.SWAPPED_TERMS, reason)
+        return [proofs[pair] for pair in pairs]
+
+    def unsupported(self, texts: Sequence[str], kind: Kind, spans: Sequence[Span]) -> list[Finding | None]:
+        """For each uncited statement, a finding if the sources refute it or it makes a new claim about the topic."""
+        return [None for _ in texts]
+
+
+def _premise(statement: str, evidence: Sequence[str]) -> str:
+    """A misconception bears out only a statement that reports it as one, or denies it."""
+    reports = MYTH.search(statement) or NEGATIONS & set(tokens(statement))
+    return join(list(evidence) if reports else asserted(evidence))
+
+
+def _by_code(premise: str, statement: str) -> Proof | None:
+    if not premise or not tokens(statement):
+        return Proof(False, 0.0, Pattern.ADDED_CLAIM, "The cited passage does not assert this.")
+    if f". {statement} " in f". {premise} ":
+        return Proof(True, 1.0)
+    fault = find_fault(statement, premise)
+    return Proof(False, 0.0, *fault) if fault else None
+
+
+def _by_entailment(score: Scores) -> Proof:
+    entailed, neutral, contradicted = np.exp(score).tolist()
+    if entailed >= ENTAILED:
+        return Proof(True, entailed)
+    if contradicted > neutral:
+        return Proof(False, entailed, Pattern.CONTRADICTED, "The cited passage says something different.")
+    return Proof(False, entailed, Pattern.ADDED_CLAIM, "The cited passage does not say all of this.")

@@ -1,0 +1,136 @@
+"""The entailment model: prepared once, then run by OpenVINO without torch."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from knowledge.hub import model_folder
+from signatures.errors import InputError, ModelError
+from signatures.events import Emit, Notice, ignore
+from signatures.sources import digest
+
+DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+FORMAT = 1
+MAX_TOKENS = 512
+REMEMBERED = 50_000
+# Each pair runs alone, unpadded and on one thread, so its score depends on nothing but its own words.
+_RUNTIME = {
+    "PERFORMANCE_HINT": "THROUGHPUT",
+    "INFERENCE_PRECISION_HINT": "f32",
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128,
+    "ENABLE_CPU_PINNING": False,
+    "CPU_RUNTIME_CACHE_CAPACITY": 200,
+}
+
+Pair = tuple[str, str]
+Scores = NDArray[np.float64]
+
+
+def prepare(model_name: str, cache: Path, emit: Emit = ignore) -> Path:
+    """The folder of the converted model. It appears whole or not at all."""
+    label = re.sub(r"[^\w.-]", "-", Path(model_name).name)
+    folder = cache / f"verifier-v{FORMAT}-{label}-{digest(model_name)[:8]}"
+    if folder.is_dir():
+        return folder
+    size = " (a 0.9 GB download; 3.5 GB of memory for a minute)" if model_name == DEFAULT_MODEL else ""
+    emit(Notice(text=f"Preparing the verifier {model_name} in {cache}. This happens once{size}."))
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                _convert(model_name, folder)
+    except OSError as error:
+        raise InputError(f"The verifier cannot be written to {cache}: {error}. Set LESSONPROOF_CACHE.") from None
+    return folder
+
+
+def _convert(model_name: str, folder: Path) -> None:
+    weights = model_folder(model_name).absolute()
+    partial = Path(f"{folder}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        command = [sys.executable, "-m", "program.proof.export", str(weights), str(partial)]
+        done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, errors="replace")
+        if done.returncode < 0:
+            raise ModelError("Preparing the verifier was stopped, perhaps for lack of memory. Free some and try again.")
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2]
+            raise InputError(f"{model_name} could not be prepared as an entailment model: {cause}")
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+class Verifier:
+    """Loads at first use, may be shared between threads, and remembers the pairs it has scored."""
+
+    def __init__(self, model_name: str | None, cache: Path) -> None:
+        self.model_name = model_name or DEFAULT_MODEL
+        self.cache = cache
+        self._queue: Any = None
+        self._seen: dict[Pair, Scores] = {}
+        self._lock = threading.RLock()
+
+    def load(self, emit: Emit = ignore) -> None:
+        with self._lock:
+            if self._queue is not None:
+                return
+            folder = prepare(self.model_name, self.cache, emit)
+            import openvino
+            import psutil
+            from tokenizers import Tokenizer
+
+            streams = psutil.cpu_count(logical=False) or 1
+            try:
+                self._columns = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
+                self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+                options = {**_RUNTIME, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
+                model = openvino.Core().compile_model(folder / "model.xml", "CPU", options)
+            except Exception as error:  # the tokenizer raises nothing narrower
+                raise ModelError(f"The verifier in {folder} is damaged. Delete that folder and try again.") from error
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(MAX_TOKENS)
+            self._queue = openvino.AsyncInferQueue(model)
+
+    def log_odds(self, pairs: Sequence[Pair]) -> Scores:
+        """For each (premise, hypothesis), the log-probabilities of entailment, neutral and contradiction."""
+        with self._lock:
+            if len(self._seen) > REMEMBERED:
+                self._seen.clear()
+            if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._seen]:
+                self._seen.update(zip(new, self._score(new), strict=True))
+            return np.array([self._seen[pair] for pair in pairs]).reshape(-1, 3)
+
+    def _score(self, pairs: list[Pair]) -> Scores:
+        self.load()
+        logits = np.full((len(pairs), 3), np.nan)
+
+        def keep(request: Any, row: int) -> None:
+            logits[row] = request.get_output_tensor().data[0, self._columns]
+
+        self._queue.set_callback(keep)
+        try:
+            for row, pair in enumerate(pairs):
+                tokens = self._tokenizer.encode(*pair)
+                self._queue.start_async([np.array([tokens.ids]), np.array([tokens.type_ids])], row)
+        finally:
+            self._queue.wait_all()
+        if np.isnan(logits).any():
+            raise ModelError("The verifier gave no score. Try again.")
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+
+
+def margin(scores: Scores) -> Scores:
+    """How much likelier entailment is than the other two together, in log-odds."""
+    return scores[..., 0] - np.logaddexp(scores[..., 1], scores[..., 2])
