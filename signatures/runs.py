@@ -70,7 +70,11 @@ class Record(BaseModel):
     request: Request
     structure: Lesson | None = None
     """The shipped lesson, section by section."""
+    best_attempt: int | None = None
+    after_cut: Attempt | None = None
+    """The best attempt with its unproved statements cut, judged again."""
     sources: list[SourceRef] = []
+    research_notes: str = ""
     known_issues: list[str] = []
     notices: list[str] = []
     error: str | None = None
