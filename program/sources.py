@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import knowledge
 from knowledge.addresses import is_url
-from knowledge.documents import _renamed as renamed
-from knowledge.documents import distinct_names, read_bytes, read_source
+from knowledge.documents import distinct_names, read_bytes, read_source, renamed
 from knowledge.library import Entry, Library
+from knowledge.parsed import Parsed
 from program.settings import Settings
 from signatures.errors import InputError
 from signatures.sources import Document, SourceRef
@@ -76,7 +76,7 @@ def _read(spec: str, settings: Settings, skipped: Skipped, web: bool) -> list[Do
         if found := [document for document in read_bundled() if document.location == spec]:
             return found
         raise InputError(f"This version has no bundled reference named {spec.removeprefix(BUNDLED)}.")
-    return read_source(spec, skipped)
+    return read_source(spec, skipped, Parsed(settings.home / "parsed").read)
 
 
 def _read_entry(entry: Entry, settings: Settings) -> Document:
