@@ -1,6 +1,7 @@
 """Files and folders as documents."""
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -25,23 +26,31 @@ FORMATS = {
     ".pptx": "PPTX",
 }
 _UNITS = {"Markdown": "line", "text": "line", "reST": "line", "PDF": "page", "PPTX": "slide"}
+_OUR_MARKERS = {"proof.json", "rejection_log.json", "rejection_log.failed.json"}
+_OUR_FILES = re.compile(r"(?:lesson|quiz|changes|draft|proof|rejection_log)(?:\..+)?\.(?:md|html|json)|versions")
+
+Read = Callable[[bytes, str, str, str], Document]
 
 
-def read_source(spec: str, skipped: Callable[[str], None]) -> list[Document]:
-    """Read a file or a folder. A folder's unusable files are reported through `skipped`; a named one raises."""
+def read_source(spec: str, skipped: Callable[[str], None], read: Read | None = None) -> list[Document]:
+    """Read a file or a folder. A folder's unusable files are reported through `skipped`; a named one raises.
+
+    `read` stands in for read_bytes, so that a caller can remember files that it has seen.
+    """
+    read = read or read_bytes
     target, selector = split_selector(spec)
     path = Path(os.path.abspath(os.path.expanduser(target)))
     if not target.strip() or not os.path.exists(path):
         hint = " To narrow a source, add #pages=3-9, #slides=2-4 or #chapter=Title." if "#" in target else ""
         raise InputError(f"There is no file or folder named “{target}”.{hint}")
     if not path.is_dir():
-        return [_read_file(path, _printable(path.name), spec[len(target) :])]
+        return [_read_file(path, _printable(path.name), read, spec[len(target) :])]
     if selector.unit:
         raise InputError(f"{target} is a folder. Only a file can be narrowed to a {selector.unit}.")
     documents, size = [], 0
     for file in _files(path, skipped):
         try:
-            documents.append(_read_file(file, _printable(file.relative_to(path).as_posix())))
+            documents.append(_read_file(file, _printable(file.relative_to(path).as_posix()), read))
         except InputError as error:
             skipped(str(error))
             continue
@@ -95,10 +104,10 @@ def distinct_names(documents: list[Document]) -> list[Document]:
     for depth in range(2, max((len(path.parts) for path in paths), default=0) + 1):
         counts = Counter(names.values())
         names |= {path: _printable(Path(*path.parts[-depth:]).as_posix()) for path in names if counts[names[path]] > 1}
-    return [_renamed(document, names[path]) for path, document in zip(paths, documents, strict=True)]
+    return [renamed(document, names[path]) for path, document in zip(paths, documents, strict=True)]
 
 
-def _renamed(document: Document, name: str) -> Document:
+def renamed(document: Document, name: str) -> Document:
     if name == document.name:
         return document
     spans = [span.model_copy(update={"source": name}) for span in document.spans]
@@ -107,7 +116,9 @@ def _renamed(document: Document, name: str) -> Document:
 
 def _document(blocks: list[Block], name: str, location: str, unit: str, selector: Selector) -> Document:
     spans = to_spans(selector.chapter(outline(blocks)), name, unit)
-    title = next((plain(block.text) for block in blocks if block.kind == "heading" and block.text), "")
+    # A heading in the middle of a document names it only if it is of the top rank.
+    headings = (block for block in blocks if block.kind == "heading" and (block is blocks[0] or block.level in (0, 1)))
+    title = next((plain(block.text) for block in headings if block.text), "")
     content = digest(" ".join(digest(" ¶ ".join((*span.headings, span.text))) for span in spans))
     return Document(name=name, location=location, title=title, hash=content, spans=spans)
 
@@ -141,7 +152,7 @@ def _blocks(data: bytes, name: str, kind: str, selector: Selector) -> list[Block
     return read_markdown(text) if kind == "Markdown" else read_plain(text)
 
 
-def _read_file(path: Path, name: str, selector: str = "") -> Document:
+def _read_file(path: Path, name: str, read: Read, selector: str = "") -> Document:
     if path.name.startswith(".") or path.resolve().name.startswith("."):
         raise InputError(f"{name} is a hidden file, and those are never read.")
     _format(path.suffix, name)
@@ -152,7 +163,7 @@ def _read_file(path: Path, name: str, selector: str = "") -> Document:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from error
-    return read_bytes(data, name, f"{path}{selector}", path.suffix)
+    return read(data, name, f"{path}{selector}", path.suffix)
 
 
 def _files(folder: Path, skipped: Callable[[str], None]) -> list[Path]:
@@ -170,12 +181,13 @@ def _walk(folder: Path, skipped: Callable[[str], None]) -> Iterator[Path]:
         skipped(f"{error.filename} cannot be read: {error.strerror}.")
 
     for parent, folders, files in os.walk(folder, onerror=report):
-        if "proof.json" in files:
+        if _OUR_MARKERS.intersection(files):
             # A lesson must never become its own evidence.
             if Path(parent) != folder:
                 folders.clear()
                 continue
-            files = [name for name in files if name not in _OUR_FILES]
+            files = [name for name in files if not _OUR_FILES.fullmatch(name)]
+            folders[:] = [name for name in folders if not _OUR_FILES.fullmatch(name)]
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files + folders):
             path = Path(parent, name)
@@ -187,9 +199,6 @@ def _walk(folder: Path, skipped: Callable[[str], None]) -> Iterator[Path]:
                     skipped(f"{_printable(path.relative_to(folder).as_posix())} is a link that leaves the folder.")
             elif not path.is_dir():
                 yield path
-
-
-_OUR_FILES = ("lesson.md", "lesson.html", "quiz.md", "rejection_log.json", "proof.json")
 
 
 def _format(suffix: str, name: str) -> str:

@@ -16,7 +16,7 @@ def is_english(text: str) -> bool:
     words = _WORD.findall(_NOT_PROSE.sub(" ", _sample(text)))
     letters = "".join(words)
     # Lone Greek letters are symbols; Chinese has few characters for its words, so a third is plenty.
-    other_script = sum(len(word) for word in words if len(word) > 1 and "\u036f" < max(word) and not _is_latin(word))
+    other_script = sum(len(word) for word in words if len(word) > 1 and max(word) > "\u036f" and not _is_latin(word))
     if other_script > len(letters) / 3:
         return False
     from wordfreq import get_frequency_dict

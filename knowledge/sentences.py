@@ -12,12 +12,15 @@ _END = re.compile(
     r"|(?P<wide>[。！？]+[”」』]*)"
 )
 _NEXT = re.compile(r"\s+[\"'“‘(\[*_¿¡]*(\S{1,30})")
+_LOWER_OPENER = re.compile(r" (?:\[link\]|\([a-z]\) [A-Z])")
 _LAST_WORD = re.compile(r"[\w.'’/^°-]*$")
-_NEVER_LAST = re.compile(r"Mrs?|Ms|Dr|Prof|St|Mt|Gen|Gov|Sen|Rev|Capt|Lt|Col|(?i:e\.g|i\.e|vs|cf|viz|approx|incl|esp)")
+_NEVER_LAST = re.compile(
+    r"Mrs?|Ms|Dr|Prof|St|Mt|Gen|Gov|Sen|Rev|Bros|Capt|Lt|Col|(?i:e\.g|i\.e|vs|cf|viz|approx|incl|esp)"
+)
 _BEFORE_NUMBER = re.compile(
     r"(?i:figs?|eqs?|nos?|vols?|pp?|ch|sec|art|ca?|v|ex|ref|para?)|Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec"
 )
-_SOMETIMES_LAST = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|v|al|Inc|Ltd|Co|Corp|Jr|Sr|Bros|Dept")
+_SOMETIMES_LAST = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|v|al|Inc|Ltd|Co|Corp|Jr|Sr|Dept")
 _OPENER = re.compile(
     r"(?:The|Th(?:is|at|ese|ose|ey|eir|ere|en|us|erefore)|An?|Its?|I[fn]?|We|You|Your|He|She|His|Her|But|And|So|For"
     r"|As|At|On|To|By|With|Wh(?:en|at|y|ich|ile|ere)|How|However|Now|Each|Some|Many|Most|All|Both|One|After|Because"
@@ -51,12 +54,12 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     after = following[1]
     before = text[max(start, end.start() - 60) : end.start()]
     word = match[0] if (match := _LAST_WORD.search(before)) else ""
-    if after[0] in ",;:.)" or re.fullmatch(r"\W*(\d{1,2}|[a-z])?", before):
+    if after[0] in ",;:.)" or re.fullmatch(r"\W*((?:Step )?\d{1,2}|[a-z])?", before):
         return False
-    if after[0].islower():
+    if after[0].islower() and not _LOWER_OPENER.match(text, end.end()):
         # Names such as curl and pH do open sentences, but an abbreviation is likelier after a short word.
         return end[0] == "." and (before.endswith("`") or (len(word) > 4 and _is_plain(word)))
-    if end["stop"] != "." or end[0] != ".":
+    if end["stop"] != "." or end[0] not in (".", ".'", ".’"):
         return True
     if _NEVER_LAST.fullmatch(word) or (after[0].isdigit() and word != "V" and _BEFORE_NUMBER.fullmatch(word)):
         return False

@@ -12,6 +12,9 @@ from signatures.sources import SpanKind, SpanUse
 PLACE = "\u2e3e"
 TERM_START, TERM_END = "\ufdd0", "\ufdd1"
 MARK = re.compile(f"{PLACE}(\\d{{1,9}}){PLACE}|[{TERM_START}{TERM_END}]")
+CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table) ?\d+(?:[.-]\d+)*(?:[.:]| [-–—]|(?= [A-Z])) ")
+ITEM = re.compile(r"(?:[•◦▪■●○‣·\uf0a7\uf0b7]\s*|[-–*]\s+|(?P<number>\d{1,2})[.)]\s+|\(?(?P<letter>[a-eA-E])[.)]\s+)")
+MONOSPACED = re.compile(r"courier|consol|mono(?!type)|menlo|monaco|cmtt|typewriter", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 
 
@@ -30,6 +33,8 @@ class Block:
     """A heading's depth. One without text only closes the headings at its depth and below."""
     item: int = 0
     numbered: bool = False
+    lettered: bool = False
+    """Marked a, b, c, as an exercise's options are."""
     language: str = ""
     joined: bool = False
     """Continues the previous block, as the later rows of a table do."""
@@ -53,20 +58,38 @@ def plain(text: str) -> str:
     return " ".join(MARK.sub("", visible(text)).split())
 
 
+def looks_like_title(words: str) -> bool:
+    is_short = len(words.split()) <= 16 and not words.endswith((".", ",", ";")) and "=" not in words
+    return is_short and bool(re.search(r"[^\W\d]{3}", words)) and not words[0].islower()
+
+
+def typed_item(block: Block) -> Block:
+    """Make a list item of a paragraph that starts with a typed bullet, number or letter."""
+    if marker := ITEM.match(plain(block.text)):
+        block.text = block.text.replace(marker[0].strip(), "", 1)
+        block.lettered = bool(marker["letter"])
+        block.numbered = bool(marker["number"]) or block.lettered
+        block.item = "abcde".index(marker["letter"].lower()) + 1 if block.lettered else int(marker["number"] or 1)
+    return block
+
+
 def table_rows(header: list[str], rows: list[tuple[int, list[str]]], use: SpanUse = "body") -> list[Block]:
     """Each (place, cells) row as a line that names its columns: 'Movie ticket: 1970: $1.55; 2014: $8.17'."""
     names = [plain(name).rstrip(":") for name in header]
+    # In "Command (Windows) | Command (Linux)" the first column is a value like the others.
+    labelled = not names or not any(name and name.split()[0] == names[0].split(" ")[0] for name in names[1:])
     blocks: list[Block] = []
     for place, row in rows:
-        cells = [plain(cell) for cell in row]
-        if len(set(filter(None, cells))) < 2:
-            text = next(filter(None, cells), "")
+        cells = ["" if (words := plain(cell)) in ("-", "–", "—") else words for cell in row]
+        filled = list(filter(None, cells))
+        if len(filled) < 2 or (len(set(filled)) == 1 and " " in filled[0]):  # A note across the table.
+            text = "".join(filled[:1])
         else:
             columns = zip(names + [""] * len(cells), cells, strict=False)
             first, *rest = (f"{name}: {cell}" if name and cell and name != cell else cell for name, cell in columns)
             values = "; ".join(filter(None, rest))
             # A name can lead its row, but a bare number means nothing without its column.
-            if cells[0] and (first == cells[0] or re.search(r"[^\W\d]{2}", cells[0])):
+            if cells[0] and (first == cells[0] or (labelled and re.search(r"[^\W\d]{2}", cells[0]))):
                 text = f"{cells[0].rstrip(':')}: {values}"
             else:
                 text = f"{first}; {values}" if first else values

@@ -9,7 +9,17 @@ _SIGNS = set("+-−–±")
 _ATOM = re.compile(r"[-−]?[\w.,′∞°$%]+(?:\^[-−]?\w+)?|\w*\([^()]*\)")
 _FACTOR = re.compile(r"[-−]?(?:[\d.,$]+|[^\W\d](?:_\w+|\d*)|[A-Z]?[a-z]{3,}|\w*\([^()]*\))(?:\^[-−]?\w+)?")
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|log|ln|exp|lim|max|min|det|mod")
-_ACCENTS = {"¯": "bar", "‾": "bar", "―": "bar", "_": "bar", "^": "hat", "ˆ": "hat", "→": "vec", "˙": "dot", "~": "tilde"}
+_ACCENTS = {
+    "¯": "bar",
+    "‾": "bar",
+    "―": "bar",
+    "_": "bar",
+    "^": "hat",
+    "ˆ": "hat",
+    "→": "vec",
+    "˙": "dot",
+    "~": "tilde",
+}
 _SILENT = ("annotation", "annotation-xml", "mphantom", "none", "mprescripts")
 
 
@@ -122,7 +132,7 @@ def _row(element: Element) -> str:
         sign = text.strip()
         after = next((later.strip() for _, later in parts[number + 1 : number + 3] if later.strip()), "")
         follows_value = bool(re.search(r"[\w)\]|%!′°]\s*$", line[-8:]))
-        if sign in _RELATIONS or (sign in _SIGNS and follows_value and name == "mo"):
+        if sign in _RELATIONS or (sign in _SIGNS and follows_value and name != "mtext"):
             text = f" {sign} "
         elif name == "mfrac" and (line[-1:].isdigit() or re.match(r"[\w(√]", after)):
             text = f" ({text})" if line[-1:].isdigit() else f"({text})"

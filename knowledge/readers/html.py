@@ -7,7 +7,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from knowledge.readers import formulas
-from knowledge.readers.blocks import MARK, Block, plain, table_rows, term, visible
+from knowledge.readers.blocks import MARK, Block, at, plain, table_rows, term, visible
 from knowledge.readers.roles import BOXES, is_furniture, labels, use_of_labels
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -77,15 +77,25 @@ class _Walker:
         self.context = Block("")
         """What the next block inherits from the elements around it."""
         self.boxes = 0
+        self.line = 0
 
     def flush(self) -> None:
         text = "".join(self.pieces)
         if words := plain(text):
             alone = self.formula and words.rstrip(".,; ") == self.formula.rstrip(".,; ")
             self.add(replace(self.context, text=text, kind="formula" if alone else "text"))
-        self.pieces, self.formula = [], ""
+        # What follows stands on the same line, until the next mark says otherwise.
+        self.line = next((int(line) for line in reversed(MARK.findall(text)) if line), self.line)
+        self.pieces, self.formula = [at(self.line)], ""
 
     def add(self, block: Block) -> None:
+        if block.item and self.blocks and self.blocks[-1].item and plain(block.text[:40]).startswith(": "):
+            # MDN writes a definition as a nested item that starts with a colon.
+            name = self.blocks.pop()
+            meaning = block.text.partition(":")[2]
+            block = replace(
+                name, text=f"{term(name.text)}:{meaning}", use="glossary" if name.use == "body" else name.use
+            )
         self.blocks.append(block)
         self.context.joined = bool(self.context.item)
 
@@ -98,7 +108,7 @@ class _Walker:
 
     def visit(self, element: HtmlElement) -> None:
         tag, names = element.tag, labels(element)
-        is_title = self.boxes and (tag in _HEADINGS or names & {"title", "admonition-title"})
+        is_title = self.boxes and (tag in _HEADINGS or tag == "summary" or names & {"title", "admonition-title"})
         if is_title or tag in _HEADINGS:
             self.flush()
             level = _BOX_LEVEL + self.boxes if is_title else _HEADINGS[tag]
@@ -151,10 +161,14 @@ class _Walker:
         tag, outer = element.tag, self.context
         use = "caption" if tag in ("figcaption", "caption") else use_of_labels(names)
         # The solution of a worked example belongs to the example; all of an exercise stays an exercise.
-        if not use or outer.use == "exercise" or (outer.use == "example" and names & {"problem", "solution", "exercise"}):
+        if (
+            not use
+            or outer.use == "exercise"
+            or (outer.use == "example" and names & {"problem", "solution", "exercise"})
+        ):
             use = outer.use
-        self.context = replace(outer, use=use, place=_number(element.get("data-line"), outer.place))
-        is_box = bool(names & BOXES) and tag != "section" and "section" not in names
+        self.context = replace(outer, use=use, place=_number(element.get("data-line"), self.line))
+        is_box = tag == "details" or (bool(names & BOXES) and tag != "section" and "section" not in names)
         self.boxes += is_box
         if tag == "pre":
             self.code(element)
@@ -187,20 +201,22 @@ class _Walker:
         for child in element:
             if not is_furniture(child):
                 self.context = replace(outer, item=number, numbered=element.tag == "ol", joined=False)
+                self.context.lettered = element.get("type") in ("a", "A")
                 self.visit(child)
                 self.flush()
                 number += child.tag == "li"
 
     def definitions(self, element: HtmlElement) -> None:
-        name = ""
+        name = line = ""
         for child in element.xpath("dt | dd | div/dt | div/dd"):
             if child.tag == "dt":
-                name = plain(_flat(child)).rstrip(":")
+                text = _flat(child)
+                name, line = plain(text).rstrip(":"), mark[0] if (mark := MARK.match(text)) else ""
                 continue
             first = len(self.blocks)
             self.visit(child)
             if name and first < len(self.blocks) and (meaning := self.blocks[first]).kind == "text":
-                meaning.text = f"{term(name)}: {meaning.text}"
+                meaning.text = f"{line}{term(name)}: {meaning.text}"
                 meaning.use = "glossary" if meaning.use == "body" else meaning.use
 
     def table(self, element: HtmlElement) -> None:

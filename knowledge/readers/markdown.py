@@ -2,6 +2,7 @@
 
 import re
 from html import escape, unescape
+from itertools import groupby
 
 from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
@@ -16,9 +17,8 @@ from knowledge.readers.blocks import MARK, Block, at
 from knowledge.readers.html import parse, read_tree
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-]+.*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M | re.S)
-_CODE = r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)|`+[^`\n]+`+"
 _DIALECT = re.compile(
-    rf"(?P<code>{_CODE})"
+    r"(?P<code>`+[^`\n]+`+|<pre\b(?s:(?!<pre\b).)*?</pre>)"
     r"|(?P<mathml><math\b(?s:(?!<math\b).){0,100000}?</math>)(?P<gap>[ \t]*\n[ \t]*\n)?"
     r"|\$\$(?P<display>[^$]{1,5000}?)\$\$|\\\[(?P<bracketed>\s[^\]]{1,5000}?\s)\\\]"
     # As in pandoc, a dollar sign before a digit closes nothing, so prices stay prices.
@@ -34,11 +34,13 @@ _DIALECT = re.compile(
     r"|(?<=\d)(?P<times>\*)(?=\d)",
     re.MULTILINE,
 )
-_NEW_BLOCK = re.compile(r"\s*(?:\n|\Z|</?(?:div|table)|[*+-] |#|\d+\. |!\[|\{:|```|\*\*[A-Z])|[A-Z][a-z]")
+_NEW_BLOCK = re.compile(r"\s*(?:\n|\Z|</?(?:div|table)|[*+-] |[#>|]|\d+\. |!\[|\{:|```|\*\*[A-Z])|[A-Z][a-z]")
 # A line mark inside a tag or a link would break it, so there it goes at the end.
 _LINE_BREAK = re.compile(r"<[a-zA-Z!][^<>]*>|\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])?|\n")
 _DIV_LINE = re.compile(r"(?:</?(?:div|section|details|aside|figure)\b[^<>]*>\s*)+")
 _GRID_RULE = re.compile(r"\+(?:[-=:]+\+)+")
+# kramdown accepts one run of dashes under a table's header, whatever its number of columns.
+_SHORT_RULE = re.compile(r"^(\|.*\|)\n\|[-+]{3,}\|?$", re.MULTILINE)
 _TAGS = html_tags | {"mark", "main", "details", "summary", "picture", "figure", "figcaption", "wbr"}
 
 
@@ -48,7 +50,16 @@ def read_markdown(text: str) -> list[Block]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
         if named := re.search(r"^title ?[:=] *([\"']?)(\w.*|[^>|\n].*?)\1 *$", front[2], re.MULTILINE):
             title = [Block(unescape(named[2]), "heading")]
-    return title + _read(_DIALECT.sub(_rewrite, text), _parser(html=True))
+    lines = text.split("\n")
+    code: set[int] = set()
+    for token in _parser(html=True).disable(["inline", "lines"]).parse(text):
+        if token.type in ("fence", "code_block") and token.map:
+            code.update(range(*token.map))
+    parts = []
+    for is_code, numbers in groupby(range(len(lines)), code.__contains__):
+        part = "\n".join(lines[number] for number in numbers)
+        parts.append(part if is_code else _DIALECT.sub(_rewrite, _SHORT_RULE.sub(_full_rule, part)))
+    return title + _read("\n".join(parts), _parser(html=True))
 
 
 def read_plain(text: str) -> list[Block]:
@@ -92,6 +103,10 @@ def _rewrite(match: re.Match[str]) -> str:
     return r"\*" if match["times"] else "\n" * breaks
 
 
+def _full_rule(table: re.Match[str]) -> str:
+    return f"{table[1]}\n{'|---' * (table[1].count('|') - 1)}|"
+
+
 def _formula(text: str) -> str:
     inert = re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", text)
     return f'<span class="math">{inert}</span>'
@@ -118,6 +133,8 @@ def _container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if fence := re.fullmatch(r":{3,}\s*(.*?)[\s:]*", line[:500]):
         names = " ".join(re.findall(r"[\w-]+", fence[1]))
         line = f'<div class="fenced {names}">' if names else "</div>"
+    elif gitbook := re.fullmatch(r'<!--sec data-title="([^"<]*)".*-->|<!--endsec-->', line):
+        line = f'<div class="note"><p class="title">{gitbook[1]}</p>' if gitbook[1] is not None else "</div>"
     elif attributes := re.fullmatch(r"\{: ?\.([\w-]+) ?\}", line):
         line = ""
     elif not (state.md.options["html"] and _DIV_LINE.fullmatch(line)) or state.is_code_block(start):

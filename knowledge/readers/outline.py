@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from knowledge.readers.blocks import Block, plain, term
+from knowledge.readers.blocks import CAPTION, MARK, Block, plain, term
 from knowledge.readers.roles import is_back_matter, may_be_back_matter, use_of_heading
 from signatures.sources import SpanUse
 
@@ -18,7 +18,7 @@ _LEAD_INS: dict[SpanUse, re.Pattern[str]] = {
 _OPTION = re.compile(r"\(?[a-eA-E][.)] |\[[ xX]\] ")
 _OPTIONS = re.compile(r"[?:] \(?[aA][.)] .+ \(?[bB][.)] .+ \(?[cC][.)] ")
 _ANSWER = re.compile(r"(?i)(?:correct )?answer: ")
-_CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table) ?\d+(?:[.-]\d+)*(?:[.:]| [-–—]|(?= [A-Z])) ")
+_STEP = re.compile(r"Step (\d{1,2})[.:](?= )")
 _CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d\b|https?:|www\.|ISBN|doi")
 
 
@@ -41,6 +41,9 @@ def outline(blocks: list[Block]) -> list[Section]:
             stack.append((block.level, title))
         sections.append(Section(tuple(title for _, title in stack), []))
     kept = [section for section in sections if section.blocks and not _is_back_matter(section)]
+    if kept and len(kept[0].headings) < 2:
+        kept[0].blocks[:1] = [block for block in kept[0].blocks[:1] if not _is_byline(block)]
+    kept = [section for section in kept if section.blocks]
     for section in kept:
         _assign_uses(section)
     return kept
@@ -54,6 +57,12 @@ def _is_back_matter(section: Section) -> bool:
     return sum(map(_teaches, section.blocks)) <= len(section.blocks) / 2
 
 
+def _is_byline(block: Block) -> bool:
+    text = plain(block.text)
+    has_only_names = not re.search(r"\b(?!and\b)[a-z]", text) and not text.endswith(".")
+    return block.kind == "text" and not block.item and has_only_names and text.count(",") >= 2
+
+
 def _teaches(block: Block) -> bool:
     text = plain(block.text)
     return block.kind == "code" or (len(text.split()) > 4 and text.endswith((".", ":")) and not _CITATION.search(text))
@@ -65,7 +74,8 @@ def _assign_uses(section: Section) -> None:
     texts = [plain(block.text) for block in section.blocks]
     listed: SpanUse | None = None
     """What the list that is now running was introduced as."""
-    for block, text, following in zip(section.blocks, texts, [*texts[1:], ""], strict=True):
+    options = [block.lettered or bool(_OPTION.match(text)) for block, text in zip(section.blocks, texts, strict=True)]
+    for block, text, option_follows in zip(section.blocks, texts, [*options[1:], False], strict=True):
         if block.use == "body" or inherited == "exercise":
             block.use = inherited
         if block.kind != "text":
@@ -74,11 +84,14 @@ def _assign_uses(section: Section) -> None:
             listed = None
         ending = text[-300:]
         listed = next((use for use, pattern in _LEAD_INS.items() if pattern.search(ending)), listed)
-        if (text.endswith("?") and _OPTION.match(following)) or ("?" in text and _OPTIONS.search(text[:1000])):
+        if (text.endswith("?") and option_follows) or ("?" in text and _OPTIONS.search(text[:1000])):
             listed = "exercise"
         if listed and len(text) < 1000:
             block.use = listed
-        elif block.use == "body" and _CAPTION.match(text):
-            block.use, block.text = "caption", _CAPTION.sub("", text, count=1)
+        elif block.use in ("body", "caption") and (label := CAPTION.match(text)):
+            block.use, block.text = "caption", block.text.replace(label[0].strip(), "", 1)
+        elif step := _STEP.match(text):
+            block.text, block.item, block.numbered = block.text.replace(step[0], "", 1), int(step[1]), True
         elif block.use == "glossary" and (entry := re.match(r"([^:.]{1,60}?)(?::| [-–—]) (.+)", text)):
-            block.text = block.text if term(entry[1]) + ":" in block.text else f"{term(entry[1])}: {entry[2]}"
+            line = next((mark[0] for mark in MARK.finditer(block.text) if mark[1]), "")
+            block.text = f"{line}{term(entry[1])}: {entry[2]}"

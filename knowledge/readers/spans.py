@@ -14,7 +14,9 @@ from signatures.sources import Span
 MAX_SENTENCE = 1_000
 MAX_CODE = 6_000
 _MAX_TERM_WORDS = 5
-_LABEL = re.compile(r"(?i)(?:note|tip|warning|important|caution|example|not|no|never|always|only|all|must|step \d+)")
+_LABEL = re.compile(
+    r"(?i)(?:note|tip|warning|important|attention|pro tip|caution|example|not|no|never|always|only|all|must|step \d+)"
+)
 
 
 @dataclass
@@ -66,7 +68,8 @@ def _pieces(block: Block) -> Iterator[tuple[str, int, tuple[str, ...]]]:
     for first, last in bounds:
         for start, end in _bounded(text, first, last, MAX_SENTENCE):
             sentence = text[start:end] if block.kind == "formula" else tidy(text[start:end])
-            if sentence:
+            is_stub = start > 0 and sentence.isalpha()  # All that a cut page left of a sentence.
+            if sentence and not is_stub:
                 place = paragraph.places[bisect_right(paragraph.places, start, key=lambda mark: mark[0]) - 1][1]
                 marked = paragraph.terms[bisect_left(paragraph.terms, (start,)) : bisect_left(paragraph.terms, (end,))]
                 names = (text[low:high].strip(" :,.—–-") for low, high in marked)
