@@ -16,11 +16,11 @@ from program.topics import same_topic, slug
 from signatures.errors import InputError
 from signatures.events import Emit, Notice, ignore
 from signatures.proof import ProofFile
-from signatures.runs import Record
+from signatures.runs import Record, Request, Status
 from signatures.sources import digest
 
 LESSON, PAGE, QUIZ, LOG = "lesson.md", "lesson.html", "quiz.md", "rejection_log.json"
-DRAFT, FAILED_LOG = "draft.unjudged.md", "rejection_log.failed.json"
+DRAFT, FAILED_LOG, CHANGES = "draft.unjudged.md", "rejection_log.failed.json", "changes.md"
 VERSIONS = "versions"
 OUTPUT = Path("output")
 UNJUDGED_MARK = "> **Unjudged draft.** Nothing below was checked. Do not give it to learners.\n\n"
@@ -51,7 +51,7 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another folder with --out.") from None
 
 
-def contents(record: Record, folder: Path = Path()) -> dict[str, str]:
+def contents(record: Record, folder: Path = Path(), survey: str = "") -> dict[str, str]:
     """The text of each file, by name. proof.json comes last, and gives its sources' paths from `folder`."""
     log = record.model_dump_json(include=_LOGGED, indent=1) + "\n"
     if not (record.lesson and record.structure):
@@ -76,13 +76,30 @@ def contents(record: Record, folder: Path = Path()) -> dict[str, str]:
         files={name: digest(text) for name, text in files.items()},
         rubric=record.rubric,
         program=record.program,
+        evidence=record.evidence,
+        survey=survey,
     )
-    return files | {LOG: log, PROOF: dump_proof(proof, folder)}
+    # A record that was restored from its proof has no attempts, and must not empty the log.
+    return files | ({LOG: log} if record.attempts else {}) | {PROOF: dump_proof(proof, folder)}
 
 
-def deliver(record: Record, folder: Path, emit: Emit = ignore) -> list[Path]:
+def restore(proof: ProofFile) -> Record:
+    """A delivered lesson as a record, on a machine that does not have its run."""
+    return Record(
+        run_id=proof.run_id,
+        status=Status.SHIPPED_WITH_KNOWN_ISSUES if proof.lesson.known_issues else Status.SHIPPED,
+        request=Request(topic=proof.topic, audience=proof.audience, must_cover=proof.must_cover),
+        lesson=proof.edited or render(proof.lesson),
+        structure=proof.lesson,
+        statements=proof.lesson.statements,
+        known_issues=proof.lesson.known_issues,
+        **proof.model_dump(include={"topic", "checks", "quiz", "sources", "rubric", "program", "evidence"}),
+    )
+
+
+def deliver(record: Record, folder: Path, emit: Emit = ignore, survey: str = "") -> list[Path]:
     """A run without a lesson leaves its log and its unjudged draft, and touches no file of a lesson that is there."""
-    files = contents(record, folder)
+    files = contents(record, folder, survey)
     try:
         with lock_folder(folder):
             if record.lesson:
@@ -105,7 +122,11 @@ def lock_folder(folder: Path) -> AbstractContextManager[None]:
 
 
 def _replace_lesson(folder: Path, files: dict[str, str], emit: Emit) -> None:
-    old = {name: (folder / name).read_bytes() for name in (LESSON, PAGE, QUIZ, LOG, PROOF) if (folder / name).exists()}
+    old = {
+        name: (folder / name).read_bytes()
+        for name in (LESSON, PAGE, QUIZ, LOG, CHANGES, PROOF)
+        if (folder / name).exists()
+    }
     changed = [name for name in (LESSON, PAGE, QUIZ) if name in old and old[name] != files.get(name, "").encode()]
     edited = [name for name in edited_files(folder) if name in changed]
     now = datetime.now(UTC).strftime("%Y%m%d-%H%M%S")
@@ -116,7 +137,8 @@ def _replace_lesson(folder: Path, files: dict[str, str], emit: Emit) -> None:
     if edited or {LESSON, QUIZ} & set(changed):
         kept |= {f"{VERSIONS}/{stamp}/{name}": data for name, data in old.items()}
     write_files(folder, {**kept, **files})
-    for name in {QUIZ, DRAFT, FAILED_LOG} - set(files):
+    # These speak of an earlier run. A restored record is no new run.
+    for name in ({QUIZ, DRAFT, FAILED_LOG, CHANGES} if LOG in files else {QUIZ}) - set(files):
         (folder / name).unlink(missing_ok=True)
     for name, copy in copies.items():
         emit(Notice(text=f"{folder / name} had been edited. That text is kept as {copy}."))
@@ -125,7 +147,9 @@ def _replace_lesson(folder: Path, files: dict[str, str], emit: Emit) -> None:
 def edited_files(folder: Path) -> list[str]:
     """The files that are not as we delivered them. Without a readable proof.json, that is all of them."""
     try:
-        delivered = read_proof(folder / PROOF).files
+        proof = read_proof(folder / PROOF)
+        # A lesson that was edited in review is a person's work too.
+        delivered = proof.files | ({LESSON: ""} if proof.edited else {})
     except InputError:
         delivered = {}
     return [

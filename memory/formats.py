@@ -1,6 +1,5 @@
 """Reads our own versioned files, and says in one line what is wrong with a bad one."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,9 +12,9 @@ MAX_BYTES = 2_000_000
 
 
 def load(kind: type[Stored], data: Any, name: object) -> Stored:
-    """`kind` has a `format` field whose default is the newest version that we know."""
+    """The default of a `format` field is the newest version that we know."""
     version = data.get("format") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > kind.model_fields["format"].default:
+    if "format" in kind.model_fields and isinstance(version, int) and version > kind.model_fields["format"].default:
         raise InputError(f"{name} has format {version}, from a newer Lessonproof. Upgrade to use it.")
     try:
         return kind.model_validate(data)
@@ -26,8 +25,8 @@ def load(kind: type[Stored], data: Any, name: object) -> Stored:
         raise InputError(": ".join(filter(None, (str(name), place, reason)))) from None
 
 
-def read_text(path: Path) -> str:
-    """A small file that a person wrote, such as a list of topics."""
+def read_small(path: Path) -> bytes:
+    """A file that a person wrote, such as a list of topics."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -35,7 +34,4 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:
-            return data.decode("utf-8-sig")
-    raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return data

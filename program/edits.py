@@ -61,8 +61,16 @@ def _new(sentence: Sentence, before: Lesson) -> Statement:
         text=sentence.text,
         cites=list(cites.values()),
     )
-    if sentence.kind == "code" or sentence.background:
-        statement.kind = "background" if sentence.background else "code"
+    terms = {squash(old.term): old.term for old in before.statements if old.term}
+    marked = (squash(term) for bold in sentence.terms for term in (bold, bold.removesuffix("s")))
+    statement.term = next((terms[term] for term in marked if term in terms), "")
+    if sentence.kind == "code":
+        statement.kind = "code"
+        statement.language = next((old.language for old in before.statements if old.cites == statement.cites), "")
+    elif sentence.background:
+        statement.kind = "background"
+    elif statement.term and cites:
+        statement.kind = "definition"
     return statement
 
 

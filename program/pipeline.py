@@ -15,12 +15,11 @@ from program import verdict
 from program.attempts import Attempts, Version
 from program.demo import plant
 from program.edits import read_edit, with_issues
-from program.gather import gather
 from program.rubric import RUBRIC
 from program.run import Run
 from program.studio import Studio
 from program.topics import clean_request
-from program.tracing import span
+from program.tracing import configure, span
 from signatures.errors import Cancelled, InputError, LessonproofError, NoSources
 from signatures.events import Emit, Finished, ignore
 from signatures.lesson import Brief, Lesson
@@ -49,6 +48,8 @@ class Start(BaseModel):
     lesson: Lesson | None = None
     """An earlier lesson: revised as `revision` asks, or else refreshed from the material."""
     revision: Revision = Revision()
+    seen: list[str] = []
+    """The ids of the spans that it was written from."""
     quiz: list[Question] = []
     reviewed: bool = False
 
@@ -83,7 +84,7 @@ def run_lesson(
         request=request,
         rubric=RUBRIC,
         program=studio.program_name(request.model),
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        started=now(),
     )
     with studio.runs.claim(record.run_id):
         run = Run(studio, record, emit, stop)
@@ -151,8 +152,13 @@ def check_revision(revision: Revision) -> Revision:
     return Revision(note=note, edited=edited)
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def _announce(run: Run) -> None:
     studio, record = run.studio, run.record
+    configure(studio.settings)
     for line in studio.models.describe(record.request.model):
         run.notice(line)
     record.models = studio.models.names(record.request.model)
@@ -164,8 +170,9 @@ def _announce(run: Run) -> None:
 def _carry_out(run: Run, start: Start, review: Review | None) -> Record:
     record = run.record
     try:
-        with span(run.studio.settings, "run", run_id=record.run_id):
+        with span("run", run_id=record.run_id, program=record.program) as note:
             _teach(run, start, review)
+            note(status=record.status.value, attempts=len(record.attempts))
     except (KeyboardInterrupt, Cancelled):
         _interrupt(run, None)
         raise Cancelled(f"Stopped. `lessonproof resume {record.run_id}` goes on from here.") from None
@@ -204,6 +211,7 @@ def _teach(run: Run, start: Start, review: Review | None) -> None:
     record = run.record
     inputs = run.step("gather", "Reading the sources", Inputs, lambda: _gather(run, start))
     record.sources, record.research_notes = inputs.material.sources, inputs.material.notes
+    record.evidence = [span.id for span in inputs.material.spans]
     attempts = Attempts(run, inputs.brief, inputs.material.spans)
     version = _first_version(attempts, start)
     if not (version.edited or run.steps.get("learnt")):
@@ -216,8 +224,9 @@ def _teach(run: Run, start: Start, review: Review | None) -> None:
         shown = record.model_copy(update=_outcome(version))
         revision = run.step(name, "Waiting for your review", Revision, partial(_ask, review, shown))
         if revision == Revision():
+            record.approved = record.approved or (now() if review else "")
             break
-        version = _revise(attempts, version.lesson, revision)
+        version = _revise(attempts, version.lesson.model_copy(update={"known_issues": version.issues}), revision)
     if record.request.quiz:
         record.quiz = _make_quiz(run, inputs.brief, version.lesson, start.quiz)
     for name, value in _outcome(version).items():
@@ -231,6 +240,8 @@ def _ask(review: Review | None, record: Record) -> Revision:
 
 
 def _gather(run: Run, start: Start) -> Inputs:
+    from program.gather import gather
+
     studio, request = run.studio, run.record.request
     if start.revision.edited is None:
         run.runner.warm("teacher")

@@ -36,7 +36,7 @@ class Run:
         self.status_on_failure = Status.EVALUATION_ERROR if stage == "evaluate" else Status.GENERATION_ERROR
         self.save()
         self.emit(Step(name=stage, text=text))
-        with span(self.studio.settings, stage, run_id=self.record.run_id, step=name):
+        with span(stage, run_id=self.record.run_id, step=name):
             result = work()
         self.steps[name] = result.model_dump_json()
         return result

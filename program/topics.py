@@ -5,8 +5,10 @@ import re
 import unicodedata
 from pathlib import Path
 
-from memory.formats import read_text
-from memory.proofs import absolute, is_url, without_selector
+from knowledge.readers.encoding import decode
+from knowledge.readers.selectors import split_selector
+from memory.formats import read_small
+from memory.paths import absolute, is_path
 from signatures.errors import InputError
 from signatures.runs import Request
 from signatures.sources import digest
@@ -45,7 +47,7 @@ def _source(source: str) -> str:
     if not source.strip():
         raise InputError("A source is blank. Give a file, a folder or a URL.")
     found = absolute(source, Path.cwd())
-    if not (is_url(found) or os.path.exists(found) or os.path.exists(without_selector(found))):
+    if is_path(found) and not os.path.exists(split_selector(found)[0]):
         raise InputError(f"There is no file or folder {source}. A source is a file, a folder or an http(s) URL.")
     return found
 
@@ -78,7 +80,7 @@ def slug(topic: str, distinct: bool = False) -> str:
 
 def read_topics(path: Path) -> list[str]:
     """One topic a line. Blank lines, repeats and lines that begin with `# ` are left out."""
-    lines = (" ".join(line.split()) for line in read_text(path).splitlines())
+    lines = (" ".join(line.split()) for line in decode(read_small(path), str(path)).splitlines())
     topics: dict[str, str] = {}
     for line in lines:
         if line and not re.match(r"#+( |$)", line):

@@ -8,6 +8,7 @@ from signatures.runs import Attempt
 
 _MAX_SHARE_CUT = 0.1
 _FINDINGS_SHOWN = 3
+_WAS_CUT = "cut for lack of proof in the sources."
 _CITED = ("fact", "definition")
 
 
@@ -58,7 +59,12 @@ def cut_issues(lesson: Lesson, cut: list[Statement]) -> list[str]:
         losses.append("a step was" if steps == 1 else f"{steps} steps were")
     if cut_facts > _MAX_SHARE_CUT * len(facts):
         losses.append(f"{cut_facts} of {len(facts)} facts {'was' if cut_facts == 1 else 'were'}")
-    return [f"{NAMES['C1']}: {loss} cut for lack of proof in the sources." for loss in dict.fromkeys(losses)]
+    return [f"{NAMES['C1']}: {loss} {_WAS_CUT}" for loss in dict.fromkeys(losses)]
+
+
+def earlier_cuts(lesson: Lesson) -> list[str]:
+    """No check can see these again, so they stay with a lesson until it is written afresh."""
+    return [issue for issue in lesson.known_issues if issue.endswith(_WAS_CUT)]
 
 
 def check_issues(attempt: Attempt) -> list[str]:

@@ -27,5 +27,7 @@ class ProofFile(BaseModel):
     """The `digest` of each file as it was delivered, by name. A file that differs was edited."""
     rubric: str = ""
     program: str = "default"
-    out_of_date: bool = False
-    """Its facts no longer hold, and no good replacement could be made."""
+    evidence: list[str] = []
+    """The ids of the spans that the writer was given, in order."""
+    survey: str = ""
+    """From the daily job: a hash of every sentence of every source, used or not, in no order."""
