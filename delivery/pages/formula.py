@@ -65,8 +65,9 @@ def _row(tokens: Iterator[Node], closer: str) -> list[Node]:
         inner = _CLOSERS.get(token.text)
         nodes.append(Node("mrow", token.text, (token, *_row(tokens, inner))) if inner else token)
     row: list[Node] = []
-    for between, term in groupby(_scripts(_units(nodes)), lambda node: node.text in _BETWEEN_TERMS):
-        row += [Node("mo", _SYMBOLS.get(n.text, n.text)) for n in term] if between else _fraction(_trim(list(term)))
+    for between, group in groupby(_scripts(_units(nodes)), lambda node: node.text in _BETWEEN_TERMS):
+        term = list(group)
+        row += [Node("mo", _SYMBOLS.get(n.text, n.text)) for n in term] if between else _fraction(_trim(term))
     return row + end
 
 

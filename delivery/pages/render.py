@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from delivery.pages import formula, text
+from program.quiz.markdown import lettered
 from signatures.checks import NAMES, SIX
 
 _HERE = Path(__file__).parent
@@ -38,10 +39,6 @@ def _day(timestamp: str) -> str:
     return f"{moment.day} {moment:%B %Y}"
 
 
-def letter(index: int) -> str:
-    return chr(ord("A") + index)
-
-
 _TEMPLATES.globals.update(assets=_assets, NAMES=NAMES, SIX=SIX)
 _TEMPLATES.filters.update(
     inline=text.inline,
@@ -50,7 +47,7 @@ _TEMPLATES.filters.update(
     mathml=formula.mathml,
     source_hash=_source_hash,
     day=_day,
-    letter=letter,
+    keyed=lambda question: lettered(question, question.answer),
 )
 
 

@@ -1,0 +1,67 @@
+"""Finds the lesson to export. If a person has edited its lesson.md, the edit is judged first."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from delivery.files import LESSON, QUIZ, edited_files, restore
+from memory.formats import read_text
+from memory.proofs import PROOF, read_proof
+from program.studio import Studio
+from signatures.checks import Finding
+from signatures.errors import InputError, ModelError
+from signatures.events import Emit, Notice
+from signatures.runs import Record
+from signatures.sources import Material
+
+
+def locate(studio: Studio, target: str) -> tuple[Record, Path | None]:
+    """The lesson as it was delivered, and its folder if that still holds it. `target` is a folder or a run."""
+    path = Path(target)
+    folder = path.parent if path.is_file() else path
+    if folder.is_dir():
+        if not (folder / PROOF).exists():
+            raise InputError(f"{folder} has no {PROOF}. Name a folder that `lessonproof run` wrote, or a run's id.")
+        return restore(read_proof(folder / PROOF)), folder
+    record = studio.runs.get(target)
+    with suppress(InputError):  # the folder is gone
+        if record.out and read_proof(Path(record.out) / PROOF).run_id == record.run_id:
+            return record, Path(record.out)
+    return record, None
+
+
+def judge_edit(studio: Studio, record: Record, folder: Path, emit: Emit) -> Record:
+    """`record` itself if lesson.md is as it was delivered; otherwise a new run that holds the edited text."""
+    edited = edited_files(folder)
+    if QUIZ in edited:
+        emit(Notice(text=f"Edits to {QUIZ} are not exported: only checked questions are."))
+    if LESSON not in edited:
+        return record
+    emit(Notice(text=f"{folder / LESSON} was edited, so it is judged again."))
+    from program.pipeline import Revision, Start, check_revision, revision_start, run_lesson
+
+    revision = check_revision(Revision(edited=read_text(folder / LESSON)))
+    try:
+        start = revision_start(studio, record, revision)
+    except InputError:  # the run was made elsewhere, so its sources are read again
+        start = Start(material=_material(studio, record), lesson=record.structure, revision=revision, quiz=record.quiz)
+    judged = run_lesson(studio, record.request.model_copy(update={"out": None}), emit, start=start)
+    if judged.error:
+        raise ModelError(f"The edit could not be judged, so nothing was exported. {judged.error}")
+    return judged
+
+
+def new_errors(before: Record, after: Record) -> list[Finding]:
+    """The accuracy findings that an edit brought in."""
+
+    def errors(record: Record) -> list[Finding]:
+        return [finding for check in record.checks if check.id == "C1" for finding in check.findings]
+
+    known = {finding.quote for finding in errors(before)}
+    return [finding for finding in errors(after) if finding.quote not in known]
+
+
+def _material(studio: Studio, record: Record) -> Material:
+    from program.sources import reread
+
+    documents = reread(record.sources, studio.settings)
+    return Material(spans=[span for document in documents for span in document.spans], sources=record.sources)
