@@ -4,7 +4,7 @@ import click
 
 from delivery.report import print_report
 from delivery.terminal import say
-from program.pipeline import Revision, check_revision
+from program.steps import Revision, check_revision
 from signatures.errors import Cancelled, InputError
 from signatures.runs import Record
 

@@ -14,6 +14,7 @@ from signatures.errors import InputError
 from signatures.runs import Record, Status
 
 Book = Literal["steps", "calls"]
+UNFINISHED = (Status.INTERRUPTED, Status.GENERATION_ERROR, Status.EVALUATION_ERROR)
 
 
 def new_run_id() -> str:

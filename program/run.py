@@ -2,14 +2,17 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from program.studio import Studio
 from program.tracing import span
-from signatures.errors import Cancelled
+from signatures.errors import Cancelled, LessonproofError
 from signatures.events import Emit, Event, Notice, Step
 from signatures.runs import Record, Status, Usage
 
@@ -67,3 +70,16 @@ class Run:
         with self.saving:
             self.record.usage = self.usage()
             self.studio.runs.save(self.record)
+
+    def explain(self, error: Exception) -> str:
+        """One line for the user. The traceback of an unexpected error goes into a file."""
+        if isinstance(error, LessonproofError):
+            return str(error)
+        path = self.studio.settings.home / f"crash-{self.record.run_id}.txt"
+        with suppress(OSError):
+            path.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
+        return f"Unexpected {type(error).__name__}: {error}. The details are in {path}."
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

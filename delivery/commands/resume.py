@@ -8,12 +8,12 @@ import click
 from delivery.files import check_writable, default_folder
 from delivery.outcome import conclude, json_option, strict_option
 from delivery.terminal import progress, say
+from memory.runs import UNFINISHED
 from program.settings import load_settings
 from program.studio import Studio
 from signatures.errors import InputError
-from signatures.runs import Record, Status
+from signatures.runs import Record
 
-_UNFINISHED = (Status.INTERRUPTED, Status.GENERATION_ERROR, Status.EVALUATION_ERROR)
 _RECENT = 50
 
 
@@ -39,7 +39,7 @@ def command(run: str | None, model: str | None, out: Path | None, strict: bool, 
 def _latest_unfinished(studio: Studio) -> Record:
     for record in studio.runs.list(_RECENT):
         # One that was killed between its last step and its files counts too.
-        if record.status in _UNFINISHED or (record.lesson and record.request.out and not record.out):
+        if record.status in UNFINISHED or (record.lesson and record.request.out and not record.out):
             say(f"Resuming run {record.run_id}: {record.topic}")
             return record
     raise InputError("No recent run is unfinished. `lessonproof history` lists the runs.")

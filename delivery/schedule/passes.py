@@ -158,7 +158,8 @@ class _Pass:
 
     def run(self, material: Material | None, earlier: ProofFile | None) -> Record:
         check_writable(self.folder)
-        from program.pipeline import Start, run_lesson
+        from program.pipeline import run_lesson
+        from program.steps import Start
 
         start = Start(material=material)
         if earlier:
