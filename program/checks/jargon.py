@@ -60,6 +60,12 @@ def lesson_terms(lesson: LessonText, spans: Sequence[Span]) -> list[Use]:
     return uses
 
 
+def excused_terms(lesson: LessonText, spans: Sequence[Span], topic: str) -> list[str]:
+    """The words that C2 leaves to C3: the topic, what the lesson explains, and the subject's own terms."""
+    uses = lesson_terms(lesson, spans)
+    return [topic, *(use.term.text for use in uses if use.glosses or (spans and use.term.sure))]
+
+
 def _readable(lesson: LessonText) -> list[Sentence]:
     return [sentence for sentence in lesson.sentences if sentence.kind != "code"]
 

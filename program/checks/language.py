@@ -99,7 +99,7 @@ def stretches(readings: list[Reading]) -> Iterator[tuple[float, range]]:
         yield effort / max(size, 1), range(start, end)
 
 
-def read_lesson(lesson: LessonText, terms: list[str]) -> list[Reading]:
+def readings_of(lesson: LessonText, terms: list[str]) -> list[Reading]:
     """`terms` are words that are C3's business: the lesson explains them, or should."""
     texts = [sentence.text for sentence in lesson.prose]
     excused = {word for term in terms for word in words.content(term)} | words.names(texts)
@@ -107,7 +107,7 @@ def read_lesson(lesson: LessonText, terms: list[str]) -> list[Reading]:
 
 
 def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[Finding]:
-    standard, readings = standard_for(audience), read_lesson(lesson, terms)
+    standard, readings = standard_for(audience), readings_of(lesson, terms)
     limit = _limit(standard)
     dense = {at for effort, run in stretches(readings) if effort > limit for at in run}
     findings = []

@@ -88,9 +88,9 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
     frequency, subject = min(map(words.frequency, parts)), source if source.size else lesson
     taught = term in lesson.defined or term in lesson.marked
     if term in source.marked or term in source.defined:
-        unusual = frequency < UNCOMMON or (taught and source.is_key(term))
+        unusual = frequency < UNCOMMON or (taught and source.is_key(term) and term in source.marked)
         if unusual or (term in source.marked and (len(parts) > 1 or source.is_key(term))):
-            return unusual or len(parts) > 1 if not words.is_household(written) or taught else None
+            return None if words.is_household(written) else frequency < UNCOMMON or len(parts) > 1 or taught
     if taught and not words.is_household(written) and (subject.is_key(term) or frequency < UNCOMMON):
         return frequency < UNCOMMON or len(parts) > 1
     if len(parts) > 1:
@@ -104,7 +104,7 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
         return frequency < VERY_RARE or (frequency < RARE and source.is_key(term))
     if lesson.counts[term] > 1 and frequency < RARE:
         return frequency < VERY_RARE or not source.size
-    return False if frequency < VERY_RARE or (lesson.counts[term] > 1 and not source.size) else None
+    return False if not source.size and (frequency < VERY_RARE or lesson.counts[term] > 1) else None
 
 
 def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequence[str] = ()) -> list[Term]:

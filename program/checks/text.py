@@ -26,7 +26,7 @@ _PLACE = r"\[\d+\](?: \w+ [\d–-]+)?"
 _OUR_SOURCE = re.compile(rf"(?P<source>.+?)(?:, “(?P<heading>.*)”)?: (?P<places>{_PLACE}(?:; {_PLACE})*)")
 _SOURCE_NAME = re.compile(r"\S+|.*\.\w{1,8}(?:#.*)?|.*\(.*\)")
 _ISSUE = re.compile("|".join([*NAMES, *NAMES.values()]))
-_MAX_HEADING_WORDS = 8
+_MAX_HEADING_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -215,8 +215,6 @@ class _Reader:
         if not text:
             if run.marks and sentences:  # the marks under a code block
                 sentences[-1] = replace(sentences[-1], marks=tuple(number for _, number in run.marks))
-        elif not item and not run.marks and _is_bare_heading(text, first=not sentences and not self.lesson.title):
-            self.heading(text)
         else:
             sentences += run.sentences(self.next_block(item, numbered))
 
@@ -243,25 +241,24 @@ class _Reader:
                 self.read(item, number)
 
 
-def _is_bare_heading(text: str, first: bool) -> bool:
+def _is_bare_heading(text: str) -> bool:
     """Plain text has no heading marks: there, a heading is a few words on their own with no full stop."""
-    words = text.split()
-    short = len(words) <= _MAX_HEADING_WORDS * (2 if first else 1)
-    return short and bool(
-        re.fullmatch(r"[A-Z](?:[^.!?:;=`|\d]|(?<=\w): )*[\w)]", text) if not first else text[-1] not in ".!:"
-    )
+    return len(text.split()) <= _MAX_HEADING_WORDS and bool(re.fullmatch(r"[A-Z](?:[^.!?:;=`|\d]|: )*[a-zA-Z)?]", text))
 
 
 @lru_cache(maxsize=16)
 def parse_lesson(markdown: str) -> LessonText:
     """The result is shared between callers, so they must not change it."""
-    markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
+    markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff")).replace("\u200b", "").replace("\xad", "")
     markdown = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), markdown)
     nodes = SyntaxTreeNode(_PARSER.parse(_BULLET.sub(r"\1- ", markdown))).children
-    reader = _Reader()
+    reader, plain = _Reader(), all(node.type != "heading" for node in nodes)
     for node in nodes:
-        if node.type == "bullet_list" and re.search(r": \[\d+\]", _words(node)):
+        text = _words(node)
+        if node.type == "bullet_list" and re.search(r": \[\d+\]", text):
             reader.source_list(node)
+        elif plain and node.type == "paragraph" and node is not nodes[-1] and _is_bare_heading(text):
+            reader.heading(text)
         else:
             reader.read(node)
     lesson = reader.lesson

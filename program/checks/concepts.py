@@ -1,0 +1,102 @@
+"""C4: the lesson says what the topic is, why it matters and how it works, and covers the points that were asked for."""
+
+from collections.abc import Iterator
+
+from knowledge.embedding import Embedder
+from program.checks import words
+from program.checks.asking import Question, Score
+from program.checks.definitions import meaning, stated_meaning
+from program.checks.fitted import fitted
+from program.checks.passages import Passage, cases, flows, paragraphs, reasons, taught
+from program.checks.subject import subject_of
+from program.checks.text import LessonText
+from signatures.checks import Finding
+from signatures.patterns import Pattern
+
+TRIES = 3
+"""Passages that are shown to the model before a part is called missing."""
+
+WHAT = Question(
+    "what",
+    "Does the passage say what is meant by “{subject}”?\nA. Yes, it defines or describes it\n"
+    "B. No, it only mentions it, or talks about something else",
+    "A",
+)
+WHY = Question(
+    "why",
+    "Does the passage tell the reader why {subject} is useful or important?\n"
+    "A. Yes, it names a benefit or a consequence for people\nB. No, it only describes or explains",
+    "A",
+)
+HOW = Question(
+    "how",
+    "Does the passage explain step by step how {subject} works?\n"
+    "A. Yes, it says what happens first and what happens next\nB. No, it gives no such steps",
+    "A",
+)
+POINT = Question("point", "Does the passage teach anything about this point: {subject}?\nA. Yes\nB. No", "A")
+_MISSING = {
+    WHAT: (Pattern.NO_WHAT, "No passage says what “{}” is.", "Define it in one plain sentence, early on."),
+    WHY: (
+        Pattern.NO_WHY,
+        "No passage says why “{}” matters.",
+        "Say what it is good for, or what goes wrong without it.",
+    ),
+    HOW: (Pattern.NO_HOW, "No passage says how “{}” works, in order.", "Give the steps from first to last."),
+    POINT: (Pattern.MISSING_POINT, "No passage covers “{}”.", "Add a few sentences on this point."),
+}
+
+
+def _definitions(lesson: LessonText, subject: str) -> list[Passage]:
+    """Short stretches around the sentences that name the subject, those that look like definitions first."""
+    sentences = taught(lesson)
+    names = sorted(set(words.content(subject)), key=lambda word: (words.frequency(word), word))
+
+    def promise(at: int) -> float:
+        text = sentences[at].text
+        used = [name for name in names if name in words.content(text)]
+        stated = sum(bool(stated_meaning(name, text)) + bool(meaning(name, text)) for name in (subject, *used))
+        return stated + len(used) / max(len(names), 1) - at / len(sentences)
+
+    found: list[Passage] = []
+    for at in sorted(range(len(sentences)), key=promise, reverse=True):
+        if not any(sentences[at] in passage.sentences for passage in found):
+            near = sentences[max(at - 2, 0) : at + 3]
+            found.append(Passage(tuple(sentence for sentence in near if sentence.section == sentences[at].section)))
+    return found
+
+
+def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Passage]]:
+    """An example shows one case. It does not stand in for the reason or the general steps."""
+    story = {sentence for case in cases(lesson, topic)[:1] for sentence in case.sentences}
+
+    def general_first(passages: list[Passage]) -> list[Passage]:
+        return sorted(passages, key=lambda passage: story.issuperset(passage.sentences))[:TRIES]
+
+    return {
+        WHAT: _definitions(lesson, subject_of(topic))[:TRIES],
+        WHY: general_first(reasons(lesson)),
+        HOW: general_first(flows(lesson)),
+    }
+
+
+def _nearest(lesson: LessonText, point: str, embedder: Embedder) -> Iterator[Passage]:
+    passages = paragraphs(lesson)
+    wanted = embedder.encode([point])[0]
+    closeness = [max(embedder.encode([s.text for s in passage.sentences]) @ wanted) for passage in passages]
+    for near, passage in sorted(zip(closeness, passages, strict=True), key=lambda pair: -pair[0])[:TRIES]:
+        if near >= fitted("near"):
+            yield passage
+
+
+def check_concepts(
+    lesson: LessonText, topic: str, must_cover: list[str], score: Score, embedder: Embedder
+) -> list[Finding]:
+    searches = [(question, subject_of(topic), passages) for question, passages in candidates(lesson, topic).items()]
+    searches += [(POINT, point, list(_nearest(lesson, point, embedder))) for point in must_cover]
+    findings = []
+    for question, subject, passages in searches:
+        if not any(score(question, subject, passage.text) > fitted(question.name) for passage in passages):
+            pattern, reason, fix = _MISSING[question]
+            findings.append(Finding(reason=reason.format(subject), fix=fix, pattern=pattern, term=subject))
+    return findings
