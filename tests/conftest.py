@@ -48,3 +48,14 @@ def prover(embedder):
     from program.proof.prover import Prover
 
     return Prover(Settings(_env_file=None), embedder)
+
+
+@pytest.fixture
+def bench(settings, embedder, monkeypatch):
+    """A `Bench` that the commands use too."""
+    from tests.bench import Bench
+
+    bench = Bench(settings, embedder)
+    for command in ("run", "resume", "schedule"):
+        monkeypatch.setattr(f"delivery.commands.{command}.Studio", lambda settings: bench.studio)
+    return bench
