@@ -78,10 +78,10 @@ class ScriptedModels(Models):
         super().__init__(settings)
         self.answer, self.is_capable = answer, capable
 
-    def load(self, name):
+    def load(self, endpoint):
         adapter = ScriptedAdapter(self.is_capable)
         engine = ScriptedEngine(adapter, self.answer)
-        return Model(engine, adapter, self.is_capable, dspy.LM(engine.name, engine=engine, cache=False, num_retries=0))
+        return Model(engine, adapter, self.is_capable)
 
 
 def scripted_models(settings, answer, capable=False):

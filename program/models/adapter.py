@@ -14,6 +14,7 @@ from signatures.tasks import Result, Task
 Signature = type[dspy.Signature]
 Values = dict[str, Any]
 
+RETRY_TEMPERATURE = 0.5
 THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
@@ -33,6 +34,10 @@ class TaskAdapter(dspy.Adapter):
     def group(self, signature: Signature, demos: list[Any], context: Values, tasks: list[Task]) -> list[list[Task]]:
         """The tasks of each request."""
         return [[task] for task in tasks]
+
+    def temperature(self, tasks: list[Task], attempt: int) -> float:
+        """A model that has failed twice needs another path, not only more room."""
+        return max(RETRY_TEMPERATURE * (attempt > 1), *(task.temperature for task in tasks))
 
     def request(self, model: str, signature: Signature, demos: list[Any], inputs: Values, attempt: int) -> Request:
         prompt = self.format(signature, demos, inputs)

@@ -1,6 +1,5 @@
 """Feeds OpenVINO's continuous-batching pipeline, so that the batch is full and no prefix is computed twice."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import accumulate, count
 from pathlib import Path
@@ -9,11 +8,9 @@ from typing import Any
 import numpy as np
 import openvino
 import openvino_genai as genai
-from dspy.lm15 import Request, Response, Usage
 
 from program.models.chat import Chat, weigh
-from program.models.engine import Unusable, make_response, settle
-from signatures.errors import ModelError
+from program.models.messages import Cancel, Order, Reply
 
 BLOCK = 32
 """Tokens in one block of the prefix cache."""
@@ -24,8 +21,7 @@ PROPERTIES: dict[str, Any] = {}
 
 @dataclass
 class Job:
-    request: Request
-    future: Future[Response]
+    order: Order
     prompt: list[int]
     openers: dict[int, str]
     """Set when one step of decoding settles the reply."""
@@ -35,12 +31,8 @@ class Job:
     written: list[int] = field(default_factory=list)
 
 
-def option(request: Request, name: str) -> Any:
-    return (request.config.extensions or {}).get(name, "")
-
-
 class Batch:
-    """Used by one thread only. What runs together depends on the order of requests, never on timing."""
+    """What runs together depends on the order of requests, never on timing."""
 
     def __init__(self, folder: Path, size: int, context: int) -> None:
         scheduler = genai.SchedulerConfig()
@@ -54,41 +46,47 @@ class Batch:
         self.waiting: list[Job] = []
         self.running: list[Job] = []
         self.computed: set[int] = set()
+        self.replies: list[Reply] = []
         self.numbers = count()
 
     @property
     def busy(self) -> bool:
-        return bool(self.waiting or self.running)
+        return bool(self.waiting or self.running or self.replies)
 
-    def add(self, request: Request, future: Future[Response]) -> None:
-        prompt = self.chat.encode(request, option(request, "prefill"))
+    def take(self, message: Order | Cancel) -> None:
+        if isinstance(message, Order):
+            self.add(message)
+            return
+        self.waiting = [job for job in self.waiting if job.order.number != message.number]
+        for job in self.running:
+            if job.order.number == message.number:
+                job.handle.cancel()
+
+    def add(self, order: Order) -> None:
+        prompt = self.chat.encode(order)
         if len(prompt) >= self.context:
             # The pipeline would accept it, and answer with nothing.
-            problem = f"A prompt of {len(prompt):,} tokens is beyond the model's context of {self.context:,}."
-            settle(future, ModelError(f"{problem} Use a shorter text, or raise LESSONPROOF_CONTEXT_TOKENS."))
+            self.replies.append(Reply(order.number, "overflow", len(prompt)))
             return
         whole = (tuple(prompt[end - BLOCK : end]) for end in range(BLOCK, len(prompt), BLOCK))
         blocks = list(accumulate(whole, lambda before, block: hash((before, block)), initial=0))[1:]
-        self.waiting.append(Job(request, future, prompt, self.chat.openers(list(option(request, "choices"))), blocks))
+        self.waiting.append(Job(order, prompt, self.chat.openers(order.choices), blocks))
 
-    def step(self) -> None:
-        for job in self.running:
-            if job.future.cancelled():
-                job.handle.cancel()
+    def step(self) -> list[Reply]:
         self.admit()
         if self.running:
             self.pipeline.step()
         self.running = [job for job in self.running if not self.collect(job)]
+        replies, self.replies = self.replies, []
         if not self.busy:
             self.computed.clear()
+        return replies
 
     def admit(self) -> None:
         """Starts waiting jobs, except one whose next block is being computed for another: it will find it cached."""
         computing = {block for job in self.running for block in job.blocks} - self.computed
         held = []
         for job in self.waiting:
-            if job.future.cancelled():
-                continue
             needed = [block for block in job.blocks if block not in self.computed]
             if len(self.running) >= self.size or (needed and needed[0] in computing):
                 held.append(job)
@@ -100,7 +98,7 @@ class Batch:
         self.waiting = held
 
     def configure(self, job: Job) -> Any:
-        asked, config = job.request.config, genai.GenerationConfig()
+        asked, config = job.order, genai.GenerationConfig()
         if job.openers:
             # Beams of one token are the only way to read several log-probabilities.
             config.max_new_tokens = 1
@@ -108,15 +106,15 @@ class Batch:
             return config
         config.max_new_tokens = min(asked.max_tokens or self.context, self.context - len(job.prompt))
         if asked.temperature:
-            config.do_sample, config.temperature, config.rng_seed = True, asked.temperature, asked.seed or 0
+            config.do_sample, config.temperature, config.rng_seed = True, asked.temperature, asked.seed
             config.top_k, config.top_p = 40, 0.95
-        if pattern := option(job.request, "pattern"):
-            config.structured_output_config = genai.StructuredOutputConfig(regex=pattern)
+        if asked.pattern:
+            config.structured_output_config = genai.StructuredOutputConfig(regex=asked.pattern)
         return config
 
     def collect(self, job: Job) -> bool:
         """Takes what the last step wrote, and says whether the job has left the batch."""
-        if job.future.cancelled() and job.handle.get_status() == genai.GenerationStatus.CANCEL:
+        if job.handle.get_status() == genai.GenerationStatus.CANCEL:
             return True
         outputs = []
         while job.handle.can_read():
@@ -127,22 +125,23 @@ class Batch:
         status = job.handle.get_status()
         if status == genai.GenerationStatus.RUNNING:
             return False
-        if status != genai.GenerationStatus.FINISHED or not outputs:
-            settle(job.future, Unusable("the reply did not fit in the model's memory"))
-        elif job.openers:
+        # Any other status means that the cache overflowed, and the text is partial.
+        finished = status == genai.GenerationStatus.FINISHED and outputs
+        if finished and job.openers:
             self.choose(job, outputs)
         else:
-            cut = outputs[-1].finish_reason == genai.GenerationFinishReason.LENGTH
-            text = option(job.request, "prefill") + self.chat.decode(job.written)
-            usage = Usage(input_tokens=len(job.prompt), output_tokens=len(job.written))
-            settle(job.future, make_response(job.request, text, "length" if cut else "stop", usage))
+            whole = finished and outputs[-1].finish_reason != genai.GenerationFinishReason.LENGTH
+            text = job.order.prefill + self.chat.decode(job.written)
+            finish = "stop" if whole else "length"
+            self.replies.append(Reply(job.order.number, finish, len(job.prompt), len(job.written), text))
         return True
 
     def choose(self, job: Job, beams: list[Any]) -> None:
         likeliest = {beam.generated_ids[0]: beam.generated_log_probs[0] for beam in beams if beam.generated_ids}
         if odds := weigh(job.openers, likeliest):
-            usage = Usage(input_tokens=len(job.prompt), output_tokens=1)
-            settle(job.future, make_response(job.request, max(odds, key=odds.__getitem__), "stop", usage, odds=odds))
+            self.replies.append(
+                Reply(job.order.number, "stop", len(job.prompt), 1, max(odds, key=odds.__getitem__), odds)
+            )
         else:
             # The model wants to say something else first. Its pattern will hold it to the choices.
-            self.waiting.append(Job(job.request, job.future, job.prompt, {}, job.blocks))
+            self.waiting.append(Job(job.order, job.prompt, {}, job.blocks))

@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from dspy.lm15 import Request
 from tokenizers import Tokenizer
 
-from program.models.engine import text_of
+from program.models.messages import Order
 
 # SmolLM3 reads these in its system turn. Without them it thinks aloud and is told today's date.
 PLAIN_MODE = "/system_override /no_think"
@@ -17,7 +16,7 @@ SWITCHES = ("/think", "/no_think", "/system_override")
 
 class Chat:
     def __init__(self, folder: Path, template: Any) -> None:
-        """`template` is OpenVINO's tokenizer. Its decoder joins " .env" to the word before, so it only lays out turns."""
+        """`template` is OpenVINO's tokenizer. It only lays out turns: its decoder drops the space before a dot."""
         self.template = template
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.mode = PLAIN_MODE if "/system_override" in template.chat_template else ""
@@ -29,12 +28,11 @@ class Chat:
         """Breaks up control tokens, so that no text can end a turn or switch the model's mode."""
         return self.controls.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
 
-    def encode(self, request: Request, prefill: str) -> list[int]:
-        system = f"{self.neutral(request.system or '')} {self.mode}".strip()
-        turns = [{"role": "system", "content": system}] if system else []
-        turns += [{"role": turn.role, "content": self.neutral(text_of(turn))} for turn in request.messages]
+    def encode(self, order: Order) -> list[int]:
+        turns = [{"role": role, "content": self.neutral(text)} for role, text in order.turns]
+        turns[0]["content"] = f"{turns[0]['content']} {self.mode}".strip()
         prompt = self.template.apply_chat_template(turns, True, extra_context={"enable_thinking": False})
-        return self.tokens(prompt + self.neutral(prefill))
+        return self.tokens(prompt + self.neutral(order.prefill))
 
     def tokens(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids

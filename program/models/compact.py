@@ -12,7 +12,6 @@ from program.models.engine import Unusable
 from program.models.lines import Layout, present, write_lines
 from signatures.tasks import Result, Task
 
-RETRY_TEMPERATURE = 0.5
 # A hosted model cannot be held to a pattern, and may think before it answers.
 HOSTED_ROOM = 256
 
@@ -42,8 +41,7 @@ class CompactAdapter(TaskAdapter):
     def configure(self, signature: Signature, tasks: list[Task], attempt: int) -> Config:
         (task,) = tasks
         room = 2 ** min(attempt, 3)
-        # More room cures most cut-off replies; a model that loops needs another path too.
-        temperature = max(task.temperature, RETRY_TEMPERATURE) if attempt > 1 else task.temperature
+        temperature = self.temperature(tasks, attempt)
         if not self.embedded:
             return Config(max_tokens=(task.max_tokens + HOSTED_ROOM) * room, temperature=temperature)
         layout = Layout(result_type(signature))

@@ -1,83 +1,128 @@
-"""The keyless default: a DSPy engine that runs a model in this process, on a thread of its own."""
+"""The keyless default: a DSPy engine that runs a model on this machine.
+
+The model runs in a child process. OpenVINO holds Python's global lock for seconds at a time, which would
+freeze progress, Ctrl-C and the web service.
+"""
 
 import atexit
 import json
+import pickle
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 
-from dspy.lm15 import Request, Response
+from dspy.lm15 import Request, Response, Usage
 
-from program.models.engine import Engine, settle
-from program.models.prepare import prepare
+from program.models.child import Child
+from program.models.engine import Engine, make_response, settle, text_of, too_long
+from program.models.messages import Cancel, Order, Reply
+from program.models.prepare import prepare, prepared
 from program.settings import Settings
-from signatures.errors import ModelError
+from signatures.errors import InputError, ModelError
 from signatures.events import Emit, ignore
 
-Calls = list[tuple[Request, Future[Response]]]
+WORKER = "program.models.worker"
 
 
 class EmbeddedEngine(Engine):
     embedded = True
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(f"local/{settings.local_model}")
-        self.settings = settings
-        self.inbox: SimpleQueue[Calls | None] = SimpleQueue()
+    def __init__(self, model: str, settings: Settings) -> None:
+        super().__init__(f"local/{model}")
+        self.model, self.settings = model, settings
         self.lock = threading.Lock()
-        self.thread: threading.Thread | None = None
+        self.worker: Worker | None = None
 
-    def warm(self, emit: Emit, stop: threading.Event) -> None:
-        """Prepares the model if this is its first use, then loads it in the background."""
+    def prepare(self, emit: Emit, stop: threading.Event) -> None:
+        prepare(self.model, self.settings, emit, stop)
+
+    def warm(self) -> None:
+        if prepared(self.model, self.settings):
+            self.running()
+
+    def running(self) -> "Worker":
+        """The worker, started anew if the last one failed."""
         with self.lock:
-            if self.thread is None:
-                folder = prepare(self.settings, emit, stop)
-                self.thread = threading.Thread(target=self.serve, args=(folder,), name="embedded model", daemon=True)
-                self.thread.start()
-                # The process aborts if Python shuts down around a thread that is inside OpenVINO.
-                atexit.register(self.close)
+            if self.worker is None or self.worker.failure:
+                self.worker = Worker(prepare(self.model, self.settings, ignore, threading.Event()), self.settings)
+            return self.worker
 
     def start(self, requests: list[Request]) -> list[Future[Response]]:
-        self.warm(ignore, threading.Event())
-        calls: Calls = [(request, Future()) for request in requests]
-        self.inbox.put(calls)
-        return [future for _, future in calls]
+        return self.running().start(requests)
 
-    def close(self) -> None:
-        with self.lock:
-            if self.thread is not None:
-                self.inbox.put(None)
-                self.thread.join()
-                self.thread = None
 
-    def serve(self, folder: Path) -> None:
-        calls: Calls | None = []
-        while calls is not None:
-            unfinished = calls
-            try:
-                self.run(folder, unfinished)
-                return
-            except Exception as error:
-                # A pipeline that has failed stays broken, so the next request loads a new one.
-                cause = (str(error).strip().splitlines() or [type(error).__name__])[-1]
-                advice = f"If this happens again, replace the model in {folder}."
-                for _, future in unfinished:
-                    settle(future, ModelError(f"The embedded model failed: {cause.rstrip('.')}. {advice}"))
-            calls = self.inbox.get()
+class Worker:
+    """Our end of the model's process."""
 
-    def run(self, folder: Path, unfinished: Calls) -> None:
-        """Serves until closed. `unfinished` always holds the calls that a failure would strand."""
-        from program.models.batch import Batch
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder = folder
+        try:
+            limit = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
+        except (OSError, ValueError):
+            raise InputError(f"The model in {folder} has no readable config.json. Replace or delete it.") from None
+        self.context = min(settings.context_tokens, limit or settings.context_tokens)
+        self.child = Child(WORKER, folder, settings.batch_size, self.context)
+        self.outbox: SimpleQueue[list[Order] | list[Cancel]] = SimpleQueue()
+        self.calls: dict[int, tuple[Request, Future[Response]]] = {}
+        self.numbers = count()
+        self.failure: str | None = None
+        atexit.register(self.child.kill)
+        for task in (self.write, self.read):
+            threading.Thread(target=task, daemon=True).start()
 
-        limit = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
-        context = min(self.settings.context_tokens, limit or self.settings.context_tokens)
-        batch = Batch(folder, self.settings.batch_size, context)
-        calls: Calls | None = list(unfinished)
-        while calls is not None:
-            for call in calls:
-                batch.add(*call)
-            if self.inbox.empty():
-                batch.step()
-            calls = [] if batch.busy and self.inbox.empty() else self.inbox.get()
-            unfinished[:] = [call for call in unfinished if not call[1].done()] + (calls or [])
+    def start(self, requests: list[Request]) -> list[Future[Response]]:
+        orders = [order(next(self.numbers), request) for request in requests]
+        futures = [self.expect(sent.number, request) for sent, request in zip(orders, requests, strict=True)]
+        # One message, so that what is batched together never depends on timing.
+        self.outbox.put(orders)
+        if self.failure:
+            self.fail()
+        return futures
+
+    def expect(self, number: int, request: Request) -> Future[Response]:
+        def forget(future: Future[Response]) -> None:
+            del self.calls[number]
+            if future.cancelled():
+                self.outbox.put([Cancel(number)])
+
+        future: Future[Response] = Future()
+        self.calls[number] = request, future
+        future.add_done_callback(forget)
+        return future
+
+    def write(self) -> None:
+        with suppress(OSError), self.child.stdin as orders:
+            while not self.failure:
+                pickle.dump(self.outbox.get(), orders)
+                orders.flush()
+
+    def read(self) -> None:
+        with suppress(EOFError, pickle.UnpicklingError), self.child.stdout as replies:
+            while True:
+                self.deliver(pickle.load(replies))
+        self.failure = self.child.last_words()
+        self.fail()
+
+    def deliver(self, reply: Reply) -> None:
+        if not (call := self.calls.get(reply.number)):
+            return
+        request, future = call
+        if reply.finish == "overflow":
+            settle(future, too_long(reply.input_tokens, self.context))
+        else:
+            usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+            settle(future, make_response(request, reply.text, reply.finish, usage, odds=reply.odds))
+
+    def fail(self) -> None:
+        advice = f"If this happens again, replace or delete {self.folder}, or choose a hosted model."
+        for _, future in list(self.calls.values()):
+            settle(future, ModelError(f"The embedded model stopped: {self.failure}. {advice}"))
+
+
+def order(number: int, request: Request) -> Order:
+    config = request.config
+    turns = [("system", request.system or ""), *((turn.role, text_of(turn)) for turn in request.messages)]
+    return Order(number, turns, config.max_tokens, config.temperature or 0, config.seed or 0, **config.extensions or {})

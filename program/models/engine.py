@@ -37,8 +37,11 @@ class Engine(ABC):
     def start(self, requests: list[Request]) -> list[Future[Response]]:
         """Returns at once. Cancelling a future abandons its request; a failure is a ModelError."""
 
-    def warm(self, emit: Emit, stop: threading.Event) -> None:  # noqa: B027
-        """Makes the model ready to be asked."""
+    def prepare(self, emit: Emit, stop: threading.Event) -> None:  # noqa: B027
+        """Does whatever must be done once before the model's first use."""
+
+    def warm(self) -> None:  # noqa: B027
+        """Starts loading in the background. Never downloads."""
 
     def cost(self, response: Response) -> float | None:
         """US dollars, or None when the price is unknown."""
@@ -65,6 +68,13 @@ class Engine(ABC):
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         # Optimizers copy programs; they must not copy the weights.
         return self
+
+
+def too_long(tokens: int, limit: int) -> ModelError:
+    return ModelError(
+        f"A prompt of about {tokens:,} tokens is over the model's limit of {limit:,}. "
+        "Use a shorter text, or raise LESSONPROOF_CONTEXT_TOKENS if the model allows it."
+    )
 
 
 def settle(future: Future[Response], outcome: Response | Exception) -> None:

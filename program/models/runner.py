@@ -29,12 +29,11 @@ UNFINISHED = {
 }
 
 
-@dataclass(frozen=True)
 class Model:
-    engine: Engine
-    adapter: TaskAdapter
-    capable: bool
-    lm: dspy.LM
+    def __init__(self, engine: Engine, adapter: TaskAdapter, capable: bool) -> None:
+        self.engine, self.adapter, self.capable = engine, adapter, capable
+        # DSPy's cache would replay a bad reply, and its retries wait without limit.
+        self.lm = dspy.LM(engine.name, engine=engine, cache=False, num_retries=0)
 
 
 @dataclass
@@ -64,12 +63,14 @@ class Runner:
         return self.model_for(role).capable
 
     def lm(self, role: ModelRole) -> dspy.LM:
-        self.warm(role)
-        return self.model_for(role).lm
+        """The bare model, for optimizers. Its calls are not retried, saved or counted."""
+        model = self.model_for(role)
+        model.engine.prepare(self.emit, self.stop)
+        return model.lm
 
     def warm(self, role: ModelRole) -> None:
-        """Starts loading the role's model in the background. Only the one-time preparation blocks."""
-        self.model_for(role).engine.warm(self.emit, self.stop)
+        """Starts loading the role's model in the background, if it is already on this machine."""
+        self.model_for(role).engine.warm()
 
     def ask(
         self,
@@ -129,6 +130,8 @@ class Question:
         self.results: dict[str, Result | None] = {}
         """None marks an optional task that was given up."""
         self.attempt = 0
+        self.most: int | None = None
+        """The most tasks in one request, once a reply has been cut off."""
 
     def answer(self, tasks: Sequence[Task]) -> list[Result]:
         for task in tasks:
@@ -136,7 +139,7 @@ class Question:
                 self.accept(saved)
         retries = 0
         while pending := [task for task in tasks if task.id not in self.results]:
-            self.runner.warm(self.role)
+            self.model.engine.prepare(self.runner.emit, self.runner.stop)
             known = len(self.results)
             if failure := self.round(pending):
                 # A rate limit that lets some requests through each time is slow, not broken.
@@ -168,13 +171,15 @@ class Question:
     def round(self, tasks: list[Task]) -> ModelError | None:
         """Starts all requests together and takes replies as they come. Returns the failure to recover from."""
         adapter, signature, demos = self.model.adapter, self.predictor.signature, self.predictor.demos
+        most = self.most or len(tasks)
         calls = [
             Call(
                 group,
                 adapter.request(self.name, signature, demos, {**self.context, "tasks": group}, self.attempt),
                 time.time_ns(),
             )
-            for group in adapter.group(signature, demos, self.context, tasks)
+            for first in range(0, len(tasks), most)
+            for group in adapter.group(signature, demos, self.context, tasks[first : first + most])
         ]
         running = dict(zip(self.model.engine.start([call.request for call in calls]), calls, strict=True))
         failures: list[ModelError] = []
@@ -224,6 +229,8 @@ class Question:
             response = future.result()
             self.runner.count(response, engine.cost(response))
             note(**{f"gen_ai.usage.{side}": getattr(response.usage, side) or 0 for side in TOKEN_COUNTS})
+            if response.finish_reason == "length" and self.model.capable:
+                self.most = -(-len(call.tasks) // 2)
             if response.finish_reason in UNFINISHED:
                 raise Unusable(UNFINISHED[response.finish_reason])
             with (

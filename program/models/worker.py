@@ -1,0 +1,41 @@
+"""The embedded model's process: orders come in on stdin, and replies go out on stdout."""
+
+import os
+import pickle
+import sys
+import threading
+from pathlib import Path
+from queue import SimpleQueue
+
+import signatures.quiet  # noqa: F401
+from program.models.batch import Batch
+from program.models.messages import Cancel, Order
+
+
+def listen(inbox: SimpleQueue[list[Order | Cancel]]) -> None:
+    # Not sys.stdin, whose lock would stall the interpreter's exit after a failure.
+    with os.fdopen(os.dup(0), "rb") as orders:
+        try:
+            while True:
+                inbox.put(pickle.load(orders))
+        finally:
+            os._exit(0)
+
+
+def main(folder: str, size: str, context: str) -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Native libraries print to stdout.
+    inbox: SimpleQueue[list[Order | Cancel]] = SimpleQueue()
+    threading.Thread(target=listen, args=(inbox,), daemon=True).start()
+    batch = Batch(Path(folder), int(size), int(context))
+    while True:
+        while not (batch.busy and inbox.empty()):
+            for message in inbox.get():
+                batch.take(message)
+        for reply in batch.step():
+            pickle.dump(reply, replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
