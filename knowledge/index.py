@@ -1,15 +1,17 @@
 """The Chroma index. It holds vectors and hashes, no text, so it can always be rebuilt from the documents."""
 
 import shutil
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from filelock import FileLock, Timeout
 
-from knowledge.addresses import origin
-from knowledge.embedding import Embedder
-from knowledge.passages import Hit, Passage
+from knowledge.embedding import Embedder, Vectors
+from knowledge.passages import Hit, Passage, nearest
 from signatures.errors import InputError, LessonproofError
 from signatures.events import Emit, Notice, Progress, ignore
 from signatures.sources import digest
@@ -18,6 +20,8 @@ FORMAT = 1
 # Rows are saved a batch at a time, so an interrupted run keeps what it has embedded.
 BATCH = 128
 PAGE = 5000
+SERVER_SECONDS = 10
+LEAST_FREE_BYTES = 5_000_000
 T = TypeVar("T")
 
 
@@ -37,22 +41,17 @@ class Index:
     def search(self, passages: Sequence[Passage], queries: Sequence[str], limit: int) -> list[list[Hit]]:
         """The best of these passages for each query, best first. Those that are new are embedded first."""
         rows = _by_id(passages)
-        count = min(limit, len(rows))
 
         def work(collection: Any) -> list[list[Hit]]:
             self._update(collection, rows)
-            found = collection.query(
-                query_embeddings=self.embedder.encode(queries),
-                n_results=count,
-                where=_within([passage.location for passage in passages]),
-                include=["distances"],
-            )
-            if not all(found["ids"]):
-                raise LookupError("its vectors are missing")
-            return [
-                [Hit(rows[row], 1 - distance) for row, distance in zip(ids, distances, strict=True)]
-                for ids, distances in zip(found["ids"], found["distances"], strict=True)
-            ]
+            # Every vector is scored: Chroma's approximate query can miss the one section that a topic needs.
+            ids = list(rows)
+            stored: dict[str, Vectors] = {}
+            for start in range(0, len(ids), PAGE):
+                found = collection.get(ids=ids[start : start + PAGE], include=["embeddings"])
+                stored.update(zip(found["ids"], found["embeddings"], strict=True))
+            vectors = np.array([stored[row] for row in ids], dtype=np.float32)
+            return nearest(list(rows.values()), vectors, self.embedder.encode(queries), limit)
 
         return self._run(work) if rows else [[] for _ in queries]
 
@@ -98,38 +97,63 @@ class Index:
                     raise InputError(
                         f"The Chroma server failed: {error}. Start it, or correct or unset LESSONPROOF_CHROMA_URL."
                     ) from None
+                if shutil.disk_usage(self.folder.parent).free < LEAST_FREE_BYTES:
+                    raise InputError(f"Cannot write the index in {self.folder}: the disk is full.") from None
             self.emit(Notice(text="The search index was damaged, so it is being rebuilt from your documents."))
             shutil.rmtree(self.folder, ignore_errors=True)
             try:
                 return self._session(work)
             except _Broken as error:
-                raise InputError(f"Cannot write the index in {self.folder}: {error}. Is the disk full?") from None
+                raise InputError(f"Cannot write the index in {self.folder}: {error}.") from None
         finally:
             lock.release()
 
     def _session(self, work: Callable[[Any], T]) -> T:
         try:
-            with self._client() as client:
+            with self._server(self.url) if self.url else self._local() as client:
                 collection = client.get_or_create_collection(
                     # Vectors of another model or format cannot be compared with these.
                     f"lessonproof-{FORMAT}-{digest(self.embedder.model_name)}",
                     embedding_function=None,
-                    configuration={"hnsw": {"space": "cosine", "ef_search": 400}},
+                    configuration={"hnsw": {"space": "cosine"}},
                 )
                 return work(collection)
-        except (LessonproofError, KeyboardInterrupt, SystemExit):
+        except (LessonproofError, KeyboardInterrupt, SystemExit, MemoryError, BrokenPipeError):
             raise
         except BaseException as error:  # a panic in Chroma's Rust core is not an Exception
             raise _Broken(str(error).partition("\n")[0].rstrip(".")) from error
 
-    def _client(self) -> Any:
+    def _server(self, url: str) -> Any:
+        import chromadb
+        import httpx
+
+        # Chroma's client has no time limit, so first see that the server answers at all.
+        httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=SERVER_SECONDS).raise_for_status()
+        return chromadb.HttpClient(url.rstrip("/"), settings=chromadb.Settings(_env_file=None))
+
+    @contextmanager
+    def _local(self) -> Iterator[Any]:
         import chromadb
 
-        settings = chromadb.Settings(anonymized_telemetry=False)
-        if not self.url:
-            return chromadb.PersistentClient(str(self.folder), settings=settings)
-        scheme, host, port = origin(self.url)
-        return chromadb.HttpClient(host, port, ssl=scheme == "https", settings=settings)
+        # A damaged vector file crashes the whole process, so those files are checked before Chroma opens them.
+        seal = self.folder / "checksum"
+        if (checksum := self._checksum()) and not (seal.is_file() and seal.read_bytes() == checksum):
+            raise ValueError("its vector files have changed")
+        try:
+            client = chromadb.PersistentClient(str(self.folder), settings=chromadb.Settings(_env_file=None))
+        except BaseException:
+            # Chroma would hand the half-opened database to the next client.
+            chromadb.api.client.SharedSystemClient.clear_system_cache()
+            raise
+        try:
+            yield client
+        finally:
+            client.close()
+            with suppress(OSError):
+                seal.write_bytes(self._checksum())
+
+    def _checksum(self) -> bytes:
+        return " ".join(str(zlib.crc32(file.read_bytes())) for file in sorted(self.folder.glob("*/*"))).encode()
 
 
 class _Broken(Exception):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from knowledge.embedding import Embedder
+from knowledge.embedding import Embedder, Vectors
 from signatures.sources import Document, Span
 
 # About one span in this many always ends a passage, so an edit cannot shift every later boundary.
@@ -55,5 +55,11 @@ def _bounds(spans: list[Span], words: int) -> Iterator[tuple[int, int]]:
 
 def rank(passages: Sequence[Passage], queries: Sequence[str], limit: int, embedder: Embedder) -> list[list[Hit]]:
     """The best passages for each query, best first. For material that is too small to need an index."""
-    table = embedder.encode(queries) @ embedder.encode([passage.text for passage in passages]).T
-    return [[Hit(passages[n], float(scores[n])) for n in (-scores).argsort(kind="stable")[:limit]] for scores in table]
+    return nearest(passages, embedder.encode([passage.text for passage in passages]), embedder.encode(queries), limit)
+
+
+def nearest(passages: Sequence[Passage], vectors: Vectors, queries: Vectors, limit: int) -> list[list[Hit]]:
+    return [
+        [Hit(passages[n], float(scores[n])) for n in (-scores).argsort(kind="stable")[:limit]]
+        for scores in queries @ vectors.T
+    ]

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urljoin
 
 import httpx
 from protego import Protego
@@ -59,7 +59,7 @@ class Web:
 
     def read(self, spec: str, crawling: bool = False) -> Document:
         """A page or file as a document. `crawling` is for URLs that no user chose: it obeys robots.txt."""
-        url, selector = urldefrag(spec)
+        url, _, selector = spec.partition("#")
         try:
             reply = self.fetch(url, crawling=crawling)
         except FetchError as error:
@@ -82,7 +82,10 @@ class Web:
             reply = self.send("GET", url, deadline)
             if "location" not in reply.headers or reply.body:
                 return reply
-            url = urljoin(url, reply.headers["location"])
+            try:
+                url = urljoin(url, reply.headers["location"])
+            except ValueError:
+                raise FetchError("it redirects to an address that is not valid") from None
         raise FetchError(f"it redirects more than {MAX_REDIRECTS} times")
 
     def send(self, method: str, url: str, deadline: float | None = None, **content: Any) -> Reply:

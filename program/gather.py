@@ -13,7 +13,7 @@ from knowledge.passages import Hit, Passage, cut, rank
 from program.settings import Settings
 from program.sources import BUNDLED, read_bundled, read_documents, read_library, reread
 from signatures.errors import InputError, NoSources
-from signatures.events import Emit, Notice
+from signatures.events import Emit, Event, Notice
 from signatures.runs import Request
 from signatures.sources import Document, Material, SourceRef
 
@@ -79,7 +79,7 @@ class _Gatherer:
 
     def library(self) -> Material | None:
         documents = read_library(self.settings, self.skip) + read_bundled()
-        search = library_index(self.settings, self.embedder, self.runner.emit).search
+        search = library_index(self.settings, self.embedder, self.emit).search
         best = _best([coverage for coverage in self.survey(self.topic, documents, search) if coverage.covers])
         if own := [document for document in best if not document.location.startswith(BUNDLED)]:
             mine = [document for document in documents if not document.location.startswith(BUNDLED)]
@@ -145,8 +145,13 @@ class _Gatherer:
         """One-off sources have an index of their own, always on this machine, which the library never reads."""
         if sum(passage.end - passage.start for passage in passages) <= MAX_SPANS:
             return self.search_memory(passages, queries, limit)
-        index = Index(self.settings.home / "index" / "sources", self.embedder, self.runner.emit)
+        index = Index(self.settings.home / "index" / "sources", self.embedder, self.emit)
         return index.search(passages, queries, limit)
+
+    def emit(self, event: Event) -> None:
+        """Indexing reports after each batch, which is also when a run can be stopped."""
+        self.runner.emit(event)
+        self.runner.pause(0)
 
     def skip(self, reason: str) -> None:
         self.skipped.append(reason)
