@@ -9,6 +9,7 @@ _RIVALS = ("es", "fr", "de", "it", "pt", "nl", "sv", "pl", "tr", "id", "ro", "cs
 # Rarer words are names and jargon, which every language shares.
 _COMMON = 1e-5
 _MIN_FOREIGN_WORDS = 3
+_SHORT = 30
 
 
 def is_english(text: str) -> bool:
@@ -22,19 +23,20 @@ def is_english(text: str) -> bool:
     from wordfreq import get_frequency_dict
 
     english = get_frequency_dict("en", "small")
-    # Capitalised words may be names, unless there is little else.
-    lower = [word for word in words if word.islower() and len(word) > 1]
-    prose = lower if len(lower) >= _MIN_FOREIGN_WORDS else []
+    # Capitalised words after the first may be names.
+    prose = [word.lower() for n, word in enumerate(words) if len(word) > 1 and (word.islower() or n == 0)]
     if sum(english.get(word, 0) > 3 * _COMMON for word in prose) >= 0.7 * len(prose):
         return True
+    # One foreign dish can fill a short English sentence, whereas "with" and "the" hardly stray abroad.
+    lead = 3 if len(prose) < _SHORT else 1
     for language in _RIVALS:
         rival = get_frequency_dict(language, "small")
         pairs = [(english.get(word, 0), rival.get(word, 0)) for word in prose]
         ours = sum(here > max(_COMMON, 3 * there) for here, there in pairs)
         theirs = {word for word in prose if rival.get(word, 0) > max(_COMMON, 10 * english.get(word, 0))}
-        if len(theirs) >= _MIN_FOREIGN_WORDS and sum(word in theirs for word in prose) > ours:
+        if len(theirs) >= _MIN_FOREIGN_WORDS and sum(word in theirs for word in prose) > lead * ours:
             return False
-    return len(prose) < 30 or sum(word in english for word in prose) >= 0.4 * len(prose)
+    return len(prose) < _SHORT or sum(word in english for word in prose) >= 0.4 * len(prose)
 
 
 def _is_latin(word: str) -> bool:

@@ -15,6 +15,7 @@ MARK = re.compile(f"{PLACE}(\\d{{1,9}}){PLACE}|[{TERM_START}{TERM_END}]")
 CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table) ?\d+(?:[.-]\d+)*(?:[.:]| [-–—]|(?= [A-Z])) ")
 ITEM = re.compile(r"(?:[•◦▪■●○‣·\uf0a7\uf0b7]\s*|[-–*]\s+|(?P<number>\d{1,2})[.)]\s+|\(?(?P<letter>[a-eA-E])[.)]\s+)")
 MONOSPACED = re.compile(r"courier|consol|mono(?!type)|menlo|monaco|cmtt|typewriter", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 
 
@@ -51,7 +52,7 @@ def term(text: str) -> str:
 
 def visible(text: str) -> str:
     """Text without control characters, with accents in their composed form."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)))
 
 
 def plain(text: str) -> str:

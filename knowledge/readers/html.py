@@ -7,7 +7,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from knowledge.readers import formulas
-from knowledge.readers.blocks import MARK, Block, at, plain, table_rows, term, visible
+from knowledge.readers.blocks import MARK, TERM_END, TERM_START, Block, at, plain, table_rows, term, visible
 from knowledge.readers.roles import BOXES, is_furniture, labels, use_of_labels
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -149,10 +149,9 @@ class _Walker:
             if element.find(".//a") is None and not text.startswith("["):
                 self.pieces.append(formulas.raised("".join(self.pieces[-6:]), text))
         elif tag in ("b", "strong", "dfn") or "term" in names:
-            start, end = term("")
-            self.pieces.append(start)
+            self.pieces.append(TERM_START)
             self.children(element)
-            self.pieces.append(end)
+            self.pieces.append(TERM_END)
         else:
             self.children(element)
 

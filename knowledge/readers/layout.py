@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from knowledge.readers.blocks import CAPTION, ITEM, Block, at, looks_like_title, plain, table_rows, typed_item
@@ -45,7 +45,10 @@ def to_blocks(pages: list[list[Line]], chosen: set[int]) -> list[Block]:
         for line in _untangled(page)
         if line.page in chosen and re.search(r"[^\s.]", line.text)
     ]
-    font = Counter(line.font for page in pages for line in page if line.size == size).most_common(1)[0][0]
+    fonts = Counter(
+        line.font for page in pages for line in page if line.font and not line.typed and len(line.text) > 40
+    )
+    font = max(fonts, key=fonts.__getitem__, default="")
     blocks = _blocks(list(_paragraphs(lines, size)), size, font)
     words = {word for line in lines for word in re.findall(r"[\w-]+", line.text.lower())}
     for block in blocks:
@@ -102,7 +105,7 @@ def _untangled(page: list[Line]) -> Iterator[Line]:
 
 
 def _paragraphs(lines: list[Line], size: float) -> Iterator[list[Line]]:
-    steps = Counter(round(a.base - b.base) for a, b in zip(lines, lines[1:], strict=False) if _runs_on(a, b))
+    steps = Counter(round(a.base - b.base) for a, b in pairwise(lines) if _runs_on(a, b))
     leading = next((step / size for step, _ in steps.most_common() if 0.8 * size < step < 2.6 * size), 1.25)
     paragraph: list[Line] = []
     for line in lines:
@@ -121,7 +124,9 @@ def _runs_on(above: Line, line: Line) -> bool:
 def _breaks(paragraph: list[Line], line: Line, leading: float) -> bool:
     above, text = paragraph[-1], plain(line.text)
     step = (above.base - line.base) / line.size
-    if line.page != above.page or step <= 0 or abs(line.size - above.size) > 0.6 or line.typed != above.typed:
+    # Inline code is often set a little smaller, and can fill most of a line.
+    is_resized = abs(line.size - above.size) > (0.6 if line.font and above.font else 0.15 * line.size)
+    if line.page != above.page or step <= 0 or is_resized or line.typed != above.typed:
         return True
     if line.typed or (line.cells and len(line.cells) == len(above.cells)):
         return step > 2.6 * leading
@@ -180,8 +185,10 @@ def _blocks(paragraphs: list[list[Line]], size: float, font: str) -> list[Block]
 
 def _is_heading(lines: list[Line], words: str, size: float, font: str) -> bool:
     stands_out = lines[0].size > 1.1 * size or all(line.bold for line in lines) or words.isupper()
-    is_set_apart = len(lines) == 1 and lines[0].font not in ("", font) and not ITEM.match(words)
-    return (stands_out or is_set_apart) and len(lines) <= 3 and looks_like_title(words)
+    is_set_apart = len(lines) == 1 and font and lines[0].font not in ("", font) and not ITEM.match(words)
+    return (
+        bool(stands_out or (is_set_apart and not words.endswith(":"))) and len(lines) <= 3 and looks_like_title(words)
+    )
 
 
 def _code(lines: list[Line]) -> str:

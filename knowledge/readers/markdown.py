@@ -2,7 +2,7 @@
 
 import re
 from html import escape, unescape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
@@ -18,7 +18,7 @@ from knowledge.readers.html import parse, read_tree
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#-]+.*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M | re.S)
 _DIALECT = re.compile(
-    r"(?P<code>`+[^`\n]+`+|<pre\b(?s:(?!<pre\b).)*?</pre>)"
+    r"(?P<code>(?<!`)`++[^`\n]++`++|<pre\b(?s:(?!<pre\b).)*?</pre>)"
     r"|(?P<mathml><math\b(?s:(?!<math\b).){0,100000}?</math>)(?P<gap>[ \t]*\n[ \t]*\n)?"
     r"|\$\$(?P<display>[^$]{1,5000}?)\$\$|\\\[(?P<bracketed>\s[^\]]{1,5000}?\s)\\\]"
     # As in pandoc, a dollar sign before a digit closes nothing, so prices stay prices.
@@ -57,7 +57,7 @@ def read_markdown(text: str) -> list[Block]:
             code.update(range(*token.map))
     parts = []
     for is_code, numbers in groupby(range(len(lines)), code.__contains__):
-        part = "\n".join(lines[number] for number in numbers)
+        part = "\n".join(lines[number] if is_code else lines[number].rstrip() for number in numbers)
         parts.append(part if is_code else _DIALECT.sub(_rewrite, _SHORT_RULE.sub(_full_rule, part)))
     return title + _read("\n".join(parts), _parser(html=True))
 
@@ -66,7 +66,7 @@ def read_plain(text: str) -> list[Block]:
     """Plain text may have Markdown's lists and headings, but its indents, tags and stars are only text."""
     text = re.sub(r"^([ \t]*)[•◦▪‣·] ?", r"\1- ", text.replace("\f", ""), flags=re.MULTILINE)
     blocks = _read(re.sub(r"(?<=[\w)])\*(?=[\w(])", r"\\*", text), _parser(html=False).disable("code"))
-    for block, following in zip(blocks, blocks[1:], strict=False):
+    for block, following in pairwise(blocks):
         line = MARK.sub("", block.text)
         is_title = re.fullmatch(r"[A-Z\d][^\n=|]{1,60}[\w)]", line) and len(line.split()) <= 8
         if is_title and block.kind == "text" and not block.item and (following.item or len(following.text) > 40):

@@ -21,9 +21,11 @@ _POINTER = re.compile(
     r"|^(?i:(?:click|visit|watch|view|check out|explore|read) (?:on )?(?:this|these|the following|our) (?:\w+ ){0,3}"
     r"(?:link|video|site|website|web ?page|animation|article)s?\b|click here\b)"
     r"|^For (?:more|further) (?:information|details)\b.*\b(?:see|visit|refer)\b"
-    r"|^(?:©|Copyright (?:©|\(c\)|\d{4}))|All rights reserved|^(?:Photo|Image) (?:credit|by|courtesy)\b"
+    r"|^(?:©|Copyright (?:©|\(?c\b|\d{4})|Permission is (?:hereby )?granted\b)"
+    r"|All rights reserved|^(?:Photo|Image) (?:credit|by|courtesy)\b"
     r"|^This (?:document|work|page) (?:has been placed in the public domain|is licensed under)"
-    rf"|^(?:{_FIGURE}|See(?: also)?)\.?$|^\d+ (?:[A-Z]\.)+ §+ (?:(?![a-z]{{2}} [a-z]{{2}}).)*$"
+    rf"|^(?:{_FIGURE}|See(?: also| (?:[Ss]ection|[Cc]hapter|page) [\d.]+)?)\.?$"
+    r"|^\d+ (?:[A-Z]\.)+ §+ (?:(?![a-z]{2} [a-z]{2}).)*$"
     r"|(?:\. ?){5}\s*\d+$|^\W*(?:https?://|www\.)\S+$"
 )
 

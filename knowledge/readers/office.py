@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from knowledge.readers import formulas
@@ -50,14 +51,18 @@ def _math(element: Element) -> str:
     match element.tag.removeprefix(MATH):
         case "t":
             return (element.text or "").replace("=", " = ")
+        case "f" if sign("type", "") == "noBar":
+            return f"{part('num')} choose {part('den')}"
         case "f":
             text = formulas.fraction(part("num"), part("den"))
-            return f"({text})" if _has_factor(element) else text
+            return f"({text})" if any(map(str.isalnum, _touching(element))) else text
         case "sSup" | "sSub" | "sSubSup":
             base = part("e")
-            return base + formulas.subscript(base, part("sub")) + formulas.superscript(part("sup"))
+            text = base + formulas.subscript(base, part("sub")) + formulas.superscript(part("sup"))
+            return f"{text} " if _touching(element)[1].isalnum() and ("^" in text or "_" in text) else text
         case "nary":
-            return f"{sign('chr', '∫')}{formulas.subscript('', part('sub'))}{formulas.superscript(part('sup'))} {part('e')}"
+            bounds = formulas.subscript("", part("sub")) + formulas.superscript(part("sup"))
+            return f"{sign('chr', '∫')}{bounds} {part('e')}"
         case "rad":
             return formulas.root(part("e"), part("deg"))
         case "d":
@@ -69,12 +74,10 @@ def _math(element: Element) -> str:
     return "".join(map(_math, element))
 
 
-def _has_factor(fraction: Element) -> bool:
-    """Whether something multiplies a fraction without a sign between them."""
-    before, after = fraction.getprevious(), fraction.getnext()  # type: ignore[attr-defined]
-    touching = "".join(before.itertext())[-1:] if before is not None else ""
-    touching += "".join(after.itertext())[:1] if after is not None else ""
-    return any(character.isalnum() for character in touching)
+def _touching(element: Any) -> tuple[str, str]:
+    """The characters on either side, which multiply it if they are letters or digits."""
+    before, after = ("" if e is None else "".join(e.itertext()) for e in (element.getprevious(), element.getnext()))
+    return before[-1:], after[:1]
 
 
 def styled(before: str, text: str, shift: int) -> str:

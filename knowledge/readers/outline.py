@@ -4,19 +4,22 @@ import re
 from dataclasses import dataclass
 
 from knowledge.readers.blocks import CAPTION, MARK, Block, plain, term
-from knowledge.readers.roles import is_back_matter, may_be_back_matter, use_of_heading
+from knowledge.readers.roles import bare_title, is_back_matter, may_be_back_matter, use_of_heading
 from signatures.sources import SpanUse
 
 _MAX_HEADING = 200
 _LEAD_INS: dict[SpanUse, re.Pattern[str]] = {
     "objective": re.compile(
-        r"\byou(?: will| should|’ll|'ll) (?:be able to|learn)\b.{0,20}:$"
+        r"(?i)\byou(?: will| should|’ll|'ll) (?:be able to|learn)\b.{0,20}:$"
         r"|\b(?:lesson|chapter|section|module|tutorial),? (?:we )?(?:will )?covers?\b.{0,30}:$"
     ),
     "exercise": re.compile(r"(?i)\bwhich (?:one )?of (?:the following|these)\b.*[?:]$|_{4,}.{0,80}$|^true or false\b"),
 }
 _OPTION = re.compile(r"\(?[a-eA-E][.)] |\[[ xX]\] ")
-_OPTIONS = re.compile(r"[?:] \(?[aA][.)] .+ \(?[bB][.)] .+ \(?[cC][.)] ")
+_OPTIONS = re.compile(r"\? \(?[aA][.)] [^?]+ \(?[bB][.)] ")
+_TASK = re.compile(
+    r"\?|\b(?:Write|Create|Make|Calculate|Find|Explain|Try|Describe|Show|Use|Add|Solve|Choose|List|Name)\b|\bchallenge\b"
+)
 _ANSWER = re.compile(r"(?i)(?:correct )?answer: ")
 _STEP = re.compile(r"Step (\d{1,2})[.:](?= )")
 _CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d\b|https?:|www\.|ISBN|doi")
@@ -68,10 +71,22 @@ def _teaches(block: Block) -> bool:
     return block.kind == "code" or (len(text.split()) > 4 and text.endswith((".", ":")) and not _CITATION.search(text))
 
 
+def _sets_task(section: Section, texts: list[str]) -> bool:
+    has_parts = any(block.kind == "code" or block.numbered for block in section.blocks)
+    return has_parts or any(map(_TASK.search, texts))
+
+
 def _assign_uses(section: Section) -> None:
-    uses = [use for heading in section.headings if (use := use_of_heading(heading))]
-    inherited = "exercise" if "exercise" in uses else uses[-1] if uses else "body"
     texts = [plain(block.text) for block in section.blocks]
+    # In an article on health, Exercise is a subject. It sets a task only if it asks or orders something.
+    headings = [
+        heading
+        for heading in section.headings
+        if bare_title(heading) not in ("exercise", "homework")
+        or (heading != section.headings[0] and (re.search(r"\d", heading) or _sets_task(section, texts)))
+    ]
+    uses = [use for heading in headings if (use := use_of_heading(heading))]
+    inherited = "exercise" if "exercise" in uses else uses[-1] if uses else "body"
     listed: SpanUse | None = None
     """What the list that is now running was introduced as."""
     options = [block.lettered or bool(_OPTION.match(text)) for block, text in zip(section.blocks, texts, strict=True)]
@@ -93,5 +108,6 @@ def _assign_uses(section: Section) -> None:
         elif step := _STEP.match(text):
             block.text, block.item, block.numbered = block.text.replace(step[0], "", 1), int(step[1]), True
         elif block.use == "glossary" and (entry := re.match(r"([^:.]{1,60}?)(?::| [-–—]) (.+)", text)):
-            line = next((mark[0] for mark in MARK.finditer(block.text) if mark[1]), "")
-            block.text = f"{line}{term(entry[1])}: {entry[2]}"
+            before = re.split(r"[^\W\d]", block.text, maxsplit=1)[0]
+            lines = "".join(mark[0] for mark in MARK.finditer(before) if mark[1])
+            block.text = f"{lines}{term(entry[1])}: {entry[2]}"

@@ -6,8 +6,9 @@ import re
 import threading
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -66,7 +67,7 @@ def read_pdf(data: bytes, selector: Selector) -> list[Block]:
 
 def _lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     rows: list[list[_Word]] = []
-    for word in _Page(page).words():
+    for word in _with_fractions(_Page(page).words()):
         last = rows[-1][-1] if rows else None
         if last and abs(word.base - last.base) < 0.6 * max(word.size, last.size) and word.left > last.left - 1:
             rows[-1].append(word)
@@ -76,6 +77,44 @@ def _lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     return [_line(row, number, bottom, top) for row in rows]
 
 
+def _with_fractions(words: list[_Word]) -> Iterator[_Word]:
+    """Make one word of a stacked fraction: a raised run of words, centred over a lowered one."""
+    runs: list[list[_Word]] = []
+    for word in words:
+        first = runs[-1][0] if runs else None
+        is_script = first and not word.spaced and word.size < first.size and word.left > runs[-1][-1].right - 1
+        if first and (is_script or abs(word.base - first.base) < 0.15 * word.size):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    number = 0
+    while number < len(runs):
+        run, following = runs[number], runs[number + 1 : number + 3]
+        yield from run
+        number += 1
+        if len(following) == 2 and _is_fraction(before := run[-1], *following):
+            text = formulas.fraction(*(_join(part, part[0].size, part[0].base) for part in following))
+            right = max(part[-1].right for part in following)
+            after = runs[number + 2][0] if number + 2 < len(runs) else None
+            if before.text[-1].isdigit() or (
+                after and after.text[0].isalnum() and 0 <= after.left - right < 0.25 * after.size
+            ):
+                text = f"({text})"
+            yield before._replace(text=text, left=before.right, right=right, spaced=True)
+            number += 2
+
+
+def _is_fraction(before: _Word, top: list[_Word], bottom: list[_Word]) -> bool:
+    size = before.size
+    off_centre = abs(top[0].left + top[-1].right - bottom[0].left - bottom[-1].right) / 2
+    return (
+        0.2 * size < top[0].base - before.base < size
+        and 0.2 * size < before.base - bottom[0].base < size
+        and 0.1 * size < min(top[0].left, bottom[0].left) - before.right < size
+        and off_centre < 0.25 * size
+    )
+
+
 def _line(words: list[_Word], number: int, bottom: float, top: float) -> Line:
     sizes: Counter[float] = Counter()
     for word in words:
@@ -83,7 +122,7 @@ def _line(words: list[_Word], number: int, bottom: float, top: float) -> Line:
     size = sizes.most_common(1)[0][0]
     base = next(word.base for word in words if word.size == size)
     cells: list[list[_Word]] = [[words[0]]]
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         follows_marker = before is words[0] and re.fullmatch(r"\W|\(?[\w.]{1,4}[.)]|\d\.\d", before.text)
         if word.left - before.right > _COLUMN_GAP * size and not follows_marker:
             cells.append([])
@@ -144,9 +183,11 @@ class _Page:
             text = "".join(chr(raw.FPDFText_GetUnicode(self.handle, index)) for index in range(count))
         words: list[_Word] = []
         for match in _WORD.finditer(text):
-            # Only words with digits are worth searching, letter by letter, for powers and footnote marks.
+            # Going letter by letter is slow, so only words that may hold a power or a footnote mark get it.
             indices = range(*match.span())
-            runs = [list(run) for _, run in groupby(indices, self.size)] if re.search(r"\d", match[0]) else [indices]
+            last = match.start() + len(match[0].rstrip(".,;:)") or ".") - 1
+            is_mixed = re.search(r"[\d=+/]", match[0]) or self.size(match.start()) != self.size(last)
+            runs: list[Sequence[int]] = [list(run) for _, run in groupby(indices, self.size)] if is_mixed else [indices]
             for run in runs:
                 if word := self.word(text, run[0], run[-1], words[-1] if words else None):
                     words.append(word)

@@ -46,7 +46,8 @@ _HEADINGS: dict[SpanUse, str] = {
     "exercise": r"(?:(?:review|conceptual|critical thinking|self-check|discussion|practice|study|interactive link"
     r"|visual connection|art connection|test|exam|quiz|chapter|additional) )+(?:questions|problems|exercises)"
     r"|(?:problems (?:&|and) )?exercises?(?: [\d.]+)?(?::.*)?|multiple[ -]choice(?: questions)?|free response"
-    r"|(?:[\w-]+ )?quiz(?: \d+)?|homework|answer key|(?:(?:show|reveal|see) (?:the )?)?answers?|knowledge check|self[ -](?:check|test)|true or false"
+    r"|(?:[\w-]+ )?quiz(?: \d+)?|homework|answer key|(?:(?:show|reveal|see) (?:the )?)?answers?"
+    r"|knowledge check|self[ -](?:check|test)|true or false"
     r"|(?:check|test) your (?:understanding|knowledge|skills)|test yourself",
     "summary": r"(?:(?:section|chapter|lesson|key concepts and|in) )?summary|chapter review|recap"
     r"|key (?:points|takeaways|concepts)|takeaways|conclusions?",

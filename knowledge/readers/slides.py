@@ -6,7 +6,7 @@ from typing import Any
 import pptx
 from pptx.oxml.ns import qn
 
-from knowledge.readers.blocks import Block, plain, table_rows, term
+from knowledge.readers.blocks import TERM_END, TERM_START, Block, plain, table_rows, term
 from knowledge.readers.limits import check_length, check_pages
 from knowledge.readers.office import MATH, equation, package, styled
 from knowledge.readers.selectors import Selector
@@ -70,8 +70,7 @@ def _text(paragraph: Any) -> str:
             words = equation(math)
         words = styled(text[-20:], words, int(float(style.get("baseline", "0").rstrip("%"))))
         text += " " if run.tag == qn("a:br") else term(words) if style.get("b") == "1" else words
-    start, end = term("")
-    return text.replace(end + start, "")
+    return text.replace(TERM_END + TERM_START, "")
 
 
 def _chart(chart: Any, number: int) -> Iterator[Block]:

@@ -72,7 +72,7 @@ def _pieces(block: Block) -> Iterator[tuple[str, int, tuple[str, ...]]]:
             if sentence and not is_stub:
                 place = paragraph.places[bisect_right(paragraph.places, start, key=lambda mark: mark[0]) - 1][1]
                 marked = paragraph.terms[bisect_left(paragraph.terms, (start,)) : bisect_left(paragraph.terms, (end,))]
-                names = (text[low:high].strip(" :,.—–-") for low, high in marked)
+                names = (text[low:high].strip(" :,.—–`") for low, high in marked)
                 yield sentence, place, tuple(dict.fromkeys(name for name in names if _is_term(name, sentence)))
 
 

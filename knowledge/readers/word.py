@@ -9,7 +9,18 @@ from typing import Any
 import docx
 from docx.oxml.ns import qn
 
-from knowledge.readers.blocks import MONOSPACED, Block, looks_like_title, plain, table_rows, term, typed_item, visible
+from knowledge.readers.blocks import (
+    MARK,
+    MONOSPACED,
+    TERM_START,
+    Block,
+    looks_like_title,
+    plain,
+    table_rows,
+    term,
+    typed_item,
+    visible,
+)
 from knowledge.readers.limits import check_length
 from knowledge.readers.office import MATH, equation, package, styled
 
@@ -109,7 +120,7 @@ class _Reader:
         elif name == "caption":
             self.blocks.append(Block(text, use="caption"))
         elif not self.item(text, element, style):
-            is_bold = text.strip() == term(text.strip()[1:-1]) and text.count(term("")[0]) == 1
+            is_bold = text.strip() == term(text.strip()[1:-1]) and text.count(TERM_START) == 1
             if looks_like_title(words) and (is_bold or words.isupper()):
                 level = _MANUAL_LEVEL - bool(re.match(r"(?i)(?:chapter|part|unit) \w+", words))
                 self.blocks.append(Block(text, "heading", level=level))
@@ -117,7 +128,7 @@ class _Reader:
                 self.blocks.append(typed_item(Block(text)))
 
     def code(self, text: str) -> None:
-        line = visible(text).translate(dict.fromkeys(map(ord, term("")))).rstrip()
+        line = MARK.sub("", visible(text)).rstrip()
         if self.blocks and self.blocks[-1].kind == "code":
             self.blocks[-1].text += f"\n{line}"
         else:
