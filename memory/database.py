@@ -1,10 +1,13 @@
 """The one SQLite file of a home folder."""
 
 import sqlite3
+import threading
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
+from memory.locks import hold
 from signatures.errors import InputError
 
 # Change the schema only by adding an entry at the end.
@@ -22,6 +25,8 @@ _WAIT_SECONDS = 30
 class Database:
     def __init__(self, home: Path) -> None:
         self.path = home / "lessonproof.db"
+        self.lock = threading.Lock()
+        self.connection: sqlite3.Connection | None = None
 
     def read(self, sql: str, *values: object) -> list[tuple]:
         """Reading creates nothing."""
@@ -36,13 +41,14 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Each has a connection of its own, so any thread or process may start one."""
+        """Any thread or process may start one."""
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as db, db:
-                db.execute("PRAGMA foreign_keys = ON")
-                self._migrate(db)
-                yield db
+            with self.lock:
+                if not (self.connection and self.path.exists()):
+                    self.connection = self._connect()
+                self._applied(self.connection)
+                with self.connection:
+                    yield self.connection
         except (OSError, sqlite3.OperationalError) as error:
             raise InputError(
                 f"Cannot use {self.path}: {getattr(error, 'strerror', None) or error}. "
@@ -53,15 +59,19 @@ class Database:
                 f"{self.path} is damaged ({error}). Move it away to start a new history; lesson files do not need it."
             ) from None
 
-    def _migrate(self, db: sqlite3.Connection) -> None:
-        if self._applied(db) == len(MIGRATIONS):
-            return
-        db.execute("BEGIN IMMEDIATE")
-        # Asked again under the lock, since another process may have been first.
-        for sql in list(MIGRATIONS.values())[self._applied(db) :]:
-            db.execute(sql)
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        db.commit()
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        db = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, check_same_thread=False)
+        weakref.finalize(self, db.close)
+        if self._applied(db) < len(MIGRATIONS):
+            with hold(self.path.with_suffix(".lock"), _WAIT_SECONDS, f"Another process is setting up {self.path}."):
+                # With a write-ahead log, saving a model's reply survives a kill without waiting for the disk.
+                db.execute("PRAGMA journal_mode = WAL")
+                # Asked again under the lock, since another process may have been first.
+                pending = ";".join(list(MIGRATIONS.values())[self._applied(db) :])
+                db.executescript(f"BEGIN IMMEDIATE; {pending}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
+        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+        return db
 
     def _applied(self, db: sqlite3.Connection) -> int:
         (count,) = db.execute("PRAGMA user_version").fetchone()

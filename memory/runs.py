@@ -22,7 +22,7 @@ def new_run_id() -> str:
 
 
 class Journal:
-    """Text by key. It is on disk by the time that an assignment returns."""
+    """Text by key. Once an assignment has returned, a kill does not lose it."""
 
     def __init__(self, database: Database, run_id: str, book: Book) -> None:
         self.database, self.place = database, (run_id, book)

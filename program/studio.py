@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from memory.failures import Failures
+from memory.passes import Passes
 from memory.runs import Runs
 from program.settings import Settings
 
@@ -42,6 +43,7 @@ class Studio:
         self.lock = threading.RLock()
         self.runs = Runs(settings.home)
         self.failures = Failures(settings.home)
+        self.passes = Passes(settings.home)
         if models:
             self.models = models
 

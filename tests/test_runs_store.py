@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -50,9 +51,16 @@ def test_newer_and_damaged_stores_are_refused(home):
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="newer"):
         runs.save(record("a2"))
+    runs = Runs(home.parent)
     runs.database.path.write_text("not a database " * 100)
     with pytest.raises(InputError, match="damaged"):
         runs.list()
+
+
+def test_many_writers_can_start_on_an_empty_home(home):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: Runs(home).save(record(f"r{number}")), range(16)))
+    assert len(Runs(home).list()) == 16
 
 
 def test_memory_counts_runs_and_holds_no_text(home):
@@ -62,7 +70,7 @@ def test_memory_counts_runs_and_holds_no_text(home):
     failures.learn(failure(Pattern.IDIOM))
     assert failures.counts()[Pattern.IDIOM] == 2
     assert failures.pitfalls()[0] == Pattern.IDIOM.advice and len(failures.pitfalls()) == 5
-    assert b"private" not in failures.database.path.read_bytes()
+    assert not any(b"private" in path.read_bytes() for path in home.iterdir())
 
 
 def test_memory_is_bounded_and_old_habits_fade(home):

@@ -9,7 +9,7 @@ from delivery.outcome import exit_status
 from knowledge.readers.encoding import decode
 from memory.atomic import write_files
 from memory.locks import hold
-from memory.passes import Outcome, Passes
+from memory.passes import Outcome
 from memory.proofs import PROOF, read_proof
 from memory.subscriptions import Subscription
 from program.freshness import Freshness, survey
@@ -56,7 +56,7 @@ def refresh(
             work.refresh(always)
 
     work.guarded(locked)
-    return work.guarded(lambda: Passes(studio.settings.home).save(work.outcome))
+    return work.guarded(lambda: studio.passes.save(work.outcome))
 
 
 class _Pass:

@@ -11,7 +11,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from delivery.schedule.passes import refresh
 from memory.locks import hold
-from memory.passes import Outcome, Passes, next_due
+from memory.passes import Outcome, next_due
 from memory.subscriptions import Subscription, Subscriptions
 from program.studio import Studio
 from signatures.errors import Cancelled, InputError
@@ -74,7 +74,7 @@ class Service:
             self.scheduler.remove_job(folder)
             self.emit(Notice(text=f"Unsubscribed: {self.jobs.pop(folder).topic}"))
         changed = [subscription for folder, subscription in wanted.items() if self.jobs.get(folder) != subscription]
-        latest = Passes(self.studio.settings.home).latest() if changed else {}
+        latest = self.studio.passes.latest() if changed else {}
         for subscription in changed:
             self.jobs[subscription.out] = subscription
             due = next_due(subscription, latest.get(subscription.out))
