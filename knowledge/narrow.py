@@ -25,8 +25,6 @@ def narrow(documents: Sequence[Document], hits: Sequence[Hit], points: Sequence[
     `hits` are the topic's passages and `points` those of each point that must be covered, all best first.
     """
     spans = {document.location: document.spans for document in documents}
-    if sum(map(len, spans.values())) <= MAX_SPANS:
-        return [span for document in documents for span in document.spans]
     chosen: set[Place] = set()
 
     def take(location: str, run: range) -> bool:

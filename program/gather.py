@@ -1,6 +1,6 @@
 """Finds what a run may teach from: the given sources, else the library and bundled references, else the web."""
 
-from collections.abc import Callable, Sequence
+import os
 from typing import TYPE_CHECKING
 
 from knowledge.coverage import Coverage, key_words, measure
@@ -9,13 +9,13 @@ from knowledge.embedding import Embedder
 from knowledge.index import Index
 from knowledge.language import is_english
 from knowledge.narrow import MAX_SPANS, narrow
-from knowledge.passages import Hit, Passage, cut, rank
+from knowledge.passages import Hit, cut, rank
 from program.settings import Settings
 from program.sources import BUNDLED, read_bundled, read_documents, read_library, reread
 from signatures.errors import InputError, NoSources
 from signatures.events import Emit, Event, Notice
 from signatures.runs import Request
-from signatures.sources import Document, Material, SourceRef
+from signatures.sources import Document, Material, SourceRef, Span
 
 if TYPE_CHECKING:
     from program.models.runner import Runner
@@ -29,12 +29,22 @@ MAX_DOCUMENTS = 4
 # Documents are compared on more passages than a lesson is given.
 SURVEY = 5
 
-Search = Callable[[Sequence[Passage], Sequence[str], int], list[list[Hit]]]
 
+def gather(
+    request: Request,
+    settings: Settings,
+    embedder: Embedder,
+    runner: "Runner",
+    known: tuple[list[Document], str] | None = None,
+) -> Material:
+    """Raises NoSources when nothing covers the topic, and InputError for a source or language that we cannot use.
 
-def gather(request: Request, settings: Settings, embedder: Embedder, runner: "Runner") -> Material:
-    """Raises NoSources when nothing covers the topic, and InputError for a source or language that we cannot use."""
+    `known` is a lesson's documents from `reread`, with their origin. They are only narrowed, not searched for again.
+    """
     gatherer = _Gatherer(request, settings, embedder, runner)
+    if known:
+        documents, origin = known
+        return gatherer.material(documents, origin)
     return gatherer.given() if request.sources else gatherer.library() or gatherer.web()
 
 
@@ -52,40 +62,34 @@ class _Gatherer:
             self.require_capable("The topic")
 
     def given(self) -> Material:
-        documents = read_documents(self.request.sources, self.settings, self.skip, self.request.web)
-        documents = list({document.hash: document for document in reversed(documents)}.values())[::-1]
+        documents = _unique(read_documents(self.request.sources, self.settings, self.skip, self.request.web))
         # The embedding model knows English only, so it cannot say that other material is off the topic.
-        if not (self.english_topic and any(map(_is_english, documents))):
-            self.require_capable(documents[0].name)
-            return self.material(documents, "given", self.search_own)
-        if not key_words(self.topic):  # such as "Chapter 3", which leaves the subject to the source
-            return self.material(documents, "given", self.search_own)
-        found = [coverage for coverage in self.survey(self.topic, documents, self.search_own) if coverage.touches]
+        # And a topic such as "Chapter 3" leaves the subject to the source.
+        if not (self.english_topic and any(map(_is_english, documents)) and key_words(self.topic)):
+            return self.material(documents, "given")
+        found = [coverage for coverage in self.survey(self.topic, documents, "given") if coverage.touches]
         if not found:
             names = documents[0].name if len(documents) == 1 else f"any of the {len(documents)} documents given"
             raise NoSources(
                 f"Nothing about “{self.topic}” was found in {names}. Word the topic as the source does, "
                 "or name a document that covers it with --source PATH_OR_URL."
             )
-        # With no folder among the sources, the user chose each document.
-        named = len(documents) <= len(self.request.sources)
-        wanted = [coverage.document for coverage in found] if named else _best(found)
-        wanted += self.for_points(documents, self.search_own)
-        kept = [document for document in documents if any(document is other for other in wanted)]
-        if named:
-            for name in sorted({d.name for d in documents} - {d.name for d in kept}):
-                self.skip(f"{name} is not about this topic.")
-        return self.material(kept, "given", self.search_own)
+        by_name = not any(os.path.isdir(os.path.expanduser(spec)) for spec in self.request.sources)
+        wanted = [coverage.document for coverage in found] if by_name else _best(found)
+        kept = {document.location for document in wanted + self.for_points(documents, "given")}
+        for document in documents:
+            if by_name and document.location not in kept:
+                self.skip(f"{document.name} says too little about this topic.")
+        return self.material([document for document in documents if document.location in kept], "given")
 
     def library(self) -> Material | None:
-        documents = read_library(self.settings, self.skip) + read_bundled()
-        search = library_index(self.settings, self.embedder, self.emit).search
-        best = _best([coverage for coverage in self.survey(self.topic, documents, search) if coverage.covers])
-        if own := [document for document in best if not document.location.startswith(BUNDLED)]:
-            mine = [document for document in documents if not document.location.startswith(BUNDLED)]
-            kept = {document.hash: document for document in own + self.for_points(mine, search)}
-            return self.material(distinct_names(list(kept.values())), "library", search)
-        return self.material(best, "bundled", search) if best else None
+        own = _unique(read_library(self.settings, self.skip))
+        found = self.survey(self.topic, own + read_bundled(), "library")
+        best = _best([coverage for coverage in found if coverage.covers])
+        # People stand behind their own documents, so those win over ours.
+        if chosen := [document for document in best if not document.location.startswith(BUNDLED)]:
+            return self.material(distinct_names(_unique(chosen + self.for_points(own, "library"))), "library")
+        return self.material(best, "bundled") if best else None
 
     def web(self) -> Material:
         lacking = f"Neither the library nor a bundled reference covers “{self.topic}”"
@@ -97,20 +101,19 @@ class _Gatherer:
             research = Researcher(self.settings, self.embedder)(topic=self.topic, runner=self.runner, skip=self.skip)
         except NoSources as error:
             raise NoSources(f"{lacking}, and {error}. {ADVICE}") from None
-        return self.material(research.documents, "web", self.search_memory, research.notes)
+        return self.material(research.documents, "web", research.notes)
 
-    def survey(self, subject: str, documents: list[Document], search: Search) -> list[Coverage]:
-        (hits,) = search(self.passages(documents), [subject], SURVEY * self.settings.top_k)
+    def survey(self, subject: str, documents: list[Document], origin: str) -> list[Coverage]:
+        (hits,) = self.search(documents, origin, [subject], SURVEY * self.settings.top_k)
         return measure(subject, documents, hits)
 
-    def for_points(self, documents: list[Document], search: Search) -> list[Document]:
+    def for_points(self, documents: list[Document], origin: str) -> list[Document]:
         """The best document for each point that the lesson must cover."""
-        if len(documents) == 1:
-            return []
-        surveys = [self.survey(point, documents, search) for point in self.request.must_cover]
+        points = self.request.must_cover if len(documents) > 1 else []
+        surveys = [self.survey(point, documents, origin) for point in points]
         return [found[0].document for found in surveys if found and found[0].covers]
 
-    def material(self, documents: list[Document], origin: str, search: Search, notes: str = "") -> Material:
+    def material(self, documents: list[Document], origin: str, notes: str = "") -> Material:
         foreign = [document for document in documents if not _is_english(document)]
         if foreign and len(foreign) < len(documents) and not self.capable():
             for document in foreign:
@@ -118,11 +121,7 @@ class _Gatherer:
             documents, foreign = [document for document in documents if document not in foreign], []
         if foreign:
             self.require_capable(foreign[0].name)
-        spans = [span for document in documents for span in document.spans]
-        if len(spans) > MAX_SPANS:
-            queries = [self.topic, *self.request.must_cover]
-            hits, *points = search(self.passages(documents), queries, self.settings.top_k)
-            spans = narrow(documents, hits, points)
+        spans = self.spans(documents, origin)
         used = {span.source for span in spans}
         if not any(span.is_evidence for span in spans):
             raise NoSources(f"The sources hold only objectives or exercises, and no facts to teach. {ADVICE}")
@@ -135,18 +134,26 @@ class _Gatherer:
         english = self.english_topic and not foreign
         return Material(spans=spans, sources=sources, skipped=self.skipped, notes=notes, english=english)
 
-    def passages(self, documents: list[Document]) -> list[Passage]:
-        return [passage for document in documents for passage in cut(document, self.settings.chunk_words)]
+    def spans(self, documents: list[Document], origin: str) -> list[Span]:
+        spans = [span for document in documents for span in document.spans]
+        if len(spans) <= MAX_SPANS:
+            return spans
+        if not key_words(self.topic):
+            text = f"The topic names no subject, so only the first {MAX_SPANS} of {len(spans):,} sentences are used."
+            self.emit(Notice(text=text))
+            return spans[:MAX_SPANS]
+        hits, *points = self.search(documents, origin, [self.topic, *self.request.must_cover], self.settings.top_k)
+        return narrow(documents, hits, points)
 
-    def search_memory(self, passages: Sequence[Passage], queries: Sequence[str], limit: int) -> list[list[Hit]]:
+    def search(self, documents: list[Document], origin: str, queries: list[str], limit: int) -> list[list[Hit]]:
+        passages = [passage for document in documents for passage in cut(document, self.settings.chunk_words)]
+        if origin == "library":
+            return library_index(self.settings, self.embedder, self.emit).search(passages, queries, limit)
+        if origin == "given" and sum(len(document.spans) for document in documents) > MAX_SPANS:
+            # One-off sources have an index of their own, always on this machine, which the library never reads.
+            index = Index(self.settings.home / "index" / "sources", self.embedder, self.emit)
+            return index.search(passages, queries, limit)
         return rank(passages, queries, limit, self.embedder)
-
-    def search_own(self, passages: Sequence[Passage], queries: Sequence[str], limit: int) -> list[list[Hit]]:
-        """One-off sources have an index of their own, always on this machine, which the library never reads."""
-        if sum(passage.end - passage.start for passage in passages) <= MAX_SPANS:
-            return self.search_memory(passages, queries, limit)
-        index = Index(self.settings.home / "index" / "sources", self.embedder, self.emit)
-        return index.search(passages, queries, limit)
 
     def emit(self, event: Event) -> None:
         """Indexing reports after each batch, which is also when a run can be stopped."""
@@ -171,6 +178,14 @@ class _Gatherer:
 
 def _best(found: list[Coverage]) -> list[Document]:
     return [coverage.document for coverage in found[:MAX_DOCUMENTS] if coverage.score >= found[0].score - MARGIN]
+
+
+def _unique(documents: list[Document]) -> list[Document]:
+    """Without later copies of the same text."""
+    first: dict[str, Document] = {}
+    for document in documents:
+        first.setdefault(document.hash, document)
+    return list(first.values())
 
 
 def _is_english(document: Document) -> bool:

@@ -130,6 +130,13 @@ def test_a_folder_gives_its_relevant_documents_and_reports_bad_ones(run, notices
     assert names(run("Tides", "docs", must_cover=["sourdough bread"])) == ["bread.md", "copy.md"]
 
 
+def test_known_documents_are_used_without_a_search(settings, embedder):
+    documents = read_documents([write("a.md", TIDES)], settings, print)
+    runner = scripted_models(settings, None).runner()
+    material = gather(Request(topic="Tides"), settings, embedder, runner, (documents, "web"))
+    assert (material.spans, material.sources[0].origin) == (documents[0].spans, "web")
+
+
 def test_another_language_needs_a_capable_model(run):
     spanish = write("es.md", SPANISH)
     for topic, path in [("Tides", spanish), ("Приливы и отливы", write("en.md", TIDES))]:
