@@ -108,7 +108,8 @@ class Subscriptions:
         """Its paths are written as given. It replaces a subscription that has the same folder."""
         import tomlkit
 
-        fields = subscription.model_dump(exclude_defaults=True) | subscription.model_dump(include={"cron", "timezone"})
+        shown = {"cron", "timezone", *subscription.model_dump(exclude_defaults=True)}
+        fields = subscription.model_dump(include=shown)
         with self._editing() as (document, folders):
             lessons = document.setdefault("lesson", tomlkit.aot())
             if (folder := absolute(subscription.out, self.path.parent)) in folders:
@@ -117,7 +118,9 @@ class Subscriptions:
                 for key in set(entry) - set(fields):
                     del entry[key]
             else:
-                lessons.append(fields)
+                entry = tomlkit.item(fields)
+                lessons.append(entry)
+                entry.trivia.indent = "\n"
 
     def remove(self, subscription: Subscription) -> None:
         with self._editing() as (document, folders):

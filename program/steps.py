@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from program import verdict
 from program.attempts import Attempts, Version
+from program.checks.text import squash
 from program.demo import plant
 from program.edits import read_edit, with_issues
 from program.run import Run, now
@@ -158,8 +159,11 @@ def _make_quiz(run: Run, brief: Brief, lesson: Lesson, keep: list[Question]) -> 
         raise
     except Exception as error:  # whatever it is, it must not cost the lesson
         retry = f"`lessonproof resume {run.record.run_id}` tries the quiz again."
-        run.notice(f"The lesson has no quiz. {run.explain(error)} {retry}")
-        return []
+        text = squash(" ".join(statement.text for statement in lesson.statements))
+        standing = [question for question in keep if question.evidence and squash(question.evidence) in text]
+        left = f"keeps {len(standing)} questions of its earlier quiz" if standing else "has no quiz"
+        run.notice(f"The lesson {left}. {run.explain(error)} {retry}")
+        return standing
     if len(questions) < (wanted := run.studio.settings.quiz_questions):
         run.notice(f"Only {len(questions)} of {wanted} quiz questions passed their check.")
     return questions

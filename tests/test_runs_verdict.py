@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from program import verdict
@@ -65,7 +67,7 @@ def test_the_best_attempt_is_the_one_nearest_to_shipping_clean():
         attempt(C1=["s1", "s2", "s3"]),
         attempt(C2=[""], C3=[""]),
     ]
-    assert sorted(best_first[::-1], key=lambda a: verdict.shortfall(lesson, a)) == best_first
+    assert all(one < other for one, other in pairwise(verdict.shortfall(lesson, a) for a in best_first))
 
 
 def test_known_issues_stand_at_the_top_and_can_be_taken_off():

@@ -10,7 +10,7 @@ from knowledge.readers.encoding import decode
 from memory.atomic import write_files
 from memory.locks import hold
 from memory.passes import Outcome
-from memory.proofs import PROOF, read_proof
+from memory.proofs import PROOF, dump_proof, read_proof
 from memory.subscriptions import Subscription
 from program.freshness import Freshness, survey
 from program.markdown import escape
@@ -175,9 +175,7 @@ class _Pass:
         self.settle(record)
         if not record.structure:
             return
-        before, after = _rank(old.proof.lesson.known_issues), _rank(record.known_issues)
-        # Against facts that no longer hold, one more finding under the same checks is no reason to wait.
-        if after > before if old.holds else after[0] > before[0]:
+        if _is_worse(record, old):
             self.outcome.action = "kept"
             self.outcome.reasons.append(f"the new lesson was worse: see `lessonproof show {record.run_id} --log`")
             return
@@ -185,8 +183,7 @@ class _Pass:
         deliver(record, self.folder, self.emit, self.survey())
         lines = [f"# What changed in run {record.run_id}", "", f"Why: {escape('; '.join(self.outcome.reasons))}.", ""]
         lines += [f"- {escape(change)}" for change in self.outcome.changes or ["No statement changed."]]
-        with lock_folder(self.folder):
-            write_files(self.folder, {CHANGES: "\n".join(lines) + "\n"})
+        self.write(CHANGES, "\n".join(lines) + "\n")
 
     def relink(self, old: Freshness) -> None:
         """With no model: point citations at lines that moved, lift an out-of-date mark, and put back missing files."""
@@ -199,6 +196,12 @@ class _Pass:
             deliver(restore(proof), self.folder, self.emit, self.survey())
         elif OUT_OF_DATE in old.proof.lesson.known_issues:
             self.set_issues(old.proof, proof.lesson.known_issues)
+        elif old.changed:
+            self.write(PROOF, dump_proof(old.proof.model_copy(update={"survey": self.survey()}), self.folder))
+
+    def write(self, name: str, text: str) -> None:
+        with lock_folder(self.folder):
+            write_files(self.folder, {name: text})
 
     def mark_out_of_date(self, old: Freshness) -> None:
         self.outcome.action, self.outcome.changes = "stale", old.report()
@@ -216,12 +219,19 @@ class _Pass:
         proof.lesson.known_issues, proof.edited = issues, proof.edited and with_issues(proof.edited, issues)
         deliver(restore(proof), self.folder, self.emit, proof.survey)
         if theirs:
-            with lock_folder(self.folder):
-                write_files(self.folder, {LESSON: with_issues(theirs, issues)})
+            self.write(LESSON, with_issues(theirs, issues))
 
 
 def _issues(issues: list[str]) -> list[str]:
     return [issue for issue in issues if issue != OUT_OF_DATE]
+
+
+def _is_worse(new: Record, old: Freshness) -> bool:
+    before, after = _rank(old.proof.lesson.known_issues), _rank(new.known_issues)
+    if not old.holds:
+        # Against facts that no longer hold, one more finding under the same checks is no reason to wait.
+        return after[0] > before[0]
+    return (*after, new.request.quiz and not new.quiz) > (*before, not old.proof.quiz)
 
 
 def _rank(issues: list[str]) -> tuple[int, int]:
