@@ -53,3 +53,5 @@ class Brief(BaseModel):
     """Advice against the failures that recur most."""
     note: str = ""
     """A reviewer's words on a lesson that was sent back."""
+    new_spans: list[str] = []
+    """For a refresh, the ids of the spans that the earlier run had not seen."""

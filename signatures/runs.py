@@ -74,6 +74,8 @@ class Record(BaseModel):
     after_cut: Attempt | None = None
     """The best attempt with its unproved statements cut, judged again."""
     sources: list[SourceRef] = []
+    evidence: list[str] = []
+    """The ids of the spans that the run could draw on, so that a refresh can tell what is new."""
     research_notes: str = ""
     known_issues: list[str] = []
     notices: list[str] = []
