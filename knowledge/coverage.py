@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import snowballstemmer
 from wordfreq import zipf_frequency
@@ -16,10 +17,14 @@ from knowledge.passages import Hit
 from signatures.sources import Document
 
 # Words that say what kind of lesson is wanted, not what it is about.
-_FILLER = """introduction intro introductory basic beginner fundamental essential overview guide primer tutorial lesson
-course chapter section unit part page slide summary note document file text understand understanding learn explain
-teach simple main key idea concept point work use mean matter happen get start need know make vs versus 101"""
-_FUNCTION_WORD = 5.85  # Zipf frequency
+_FILLER = re.compile(
+    r"(?:intro(?:duction|ductory)?|basic|beginner|fundamental|essential|overview|guide|primer|tutorial|lesson|course"
+    r"|chapter|section|unit|part|page|slide|summary|note|document|understand(?:ing)?|learn|explain(?:ed)?|simple|main"
+    r"|key|idea|concept|point|work|use|using|mean|matter|happen|getting|started|need|know|make|vs|versus|\d{1,2}|101)s?"
+)
+# Zipf frequencies: above the first are words such as "how", below the second names and technical terms.
+_FUNCTION_WORD = 5.85
+_RARE_WORD = 4.3
 # A document is judged by this many of its best passages.
 DEPTH = 3
 # A word that no heading holds must occur in this many sentences to count as discussed.
@@ -41,9 +46,12 @@ def stems(text: str) -> set[str]:
 
 def key_words(topic: str) -> list[str]:
     """The words that name the subject."""
-    filler = stems(_FILLER)
-    words = [word for word in _words(topic) if _stem(word) not in filler]
-    return [word for word in dict.fromkeys(words) if zipf_frequency(word, "en") < _FUNCTION_WORD]
+    words = dict.fromkeys(_words(topic))
+    return [word for word in words if not _FILLER.fullmatch(word) and zipf_frequency(word, "en") < _FUNCTION_WORD]
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(map(_stem, _words(text))))
 
 
 @dataclass(frozen=True)
@@ -51,43 +59,58 @@ class Coverage:
     document: Document
     meaning: float
     """Mean similarity of the topic to the document's best passages."""
-    words: float
-    """Share of the topic's key words that the document discusses; rare words weigh more."""
+    discussed: float
+    """Share of the topic's key words that the document discusses. Rare words weigh more."""
     mentioned: float
-    """The same share for words that it has at all."""
+    """The same share, for words that it has at all."""
+    has_phrases: bool
+    """Key words that stand together in the topic do so here too: a system and a prompt are no system prompt."""
+    has_rare_words: bool
 
     @property
     def score(self) -> float:
-        return self.meaning + 0.3 * self.words
+        return self.meaning + 0.2 * self.discussed
 
     @property
     def covers(self) -> bool:
         """The test for a document that nobody chose for this topic."""
-        return self.meaning >= 0.3 and self.words >= 0.8
+        by_words = self.discussed >= 0.8 and self.meaning >= (0.35 if self.has_phrases else 0.5)
+        return by_words or (self.meaning >= 0.58 and self.mentioned >= 0.5)
 
     @property
     def touches(self) -> bool:
         """The test for the user's own source, whose topic may be loosely worded."""
-        return self.meaning >= 0.3
+        return self.meaning >= (0.2 if self.mentioned >= 0.5 else 0.35 if self.has_rare_words else 0.45)
 
 
 def measure(topic: str, documents: Sequence[Document], hits: Sequence[Hit]) -> list[Coverage]:
     """The documents that the topic's `hits` lie in, best first."""
-    weights = {_stem(word): _FUNCTION_WORD - max(zipf_frequency(word, "en"), 3) + 0.5 for word in key_words(topic)}
+    found = [
+        _coverage(topic, document, own)
+        for document in documents
+        if (own := [hit for hit in hits if hit.passage.location == document.location])
+    ]
+    return sorted(found, key=lambda coverage: -coverage.score)
+
+
+def _coverage(topic: str, document: Document, hits: list[Hit]) -> Coverage:
+    frequency = {_stem(word): zipf_frequency(word, "en") for word in key_words(topic)}
+    weights = {stem: _FUNCTION_WORD + 0.5 - max(zipf, 3) for stem, zipf in frequency.items()}
 
     def share(found: set[str]) -> float:
-        return sum(weights[stem] for stem in found & weights.keys()) / sum(weights.values()) if weights else 0.0
+        return sum(weight for stem, weight in weights.items() if stem in found) / (sum(weights.values()) or 1)
 
-    results = []
-    for document in documents:
-        if own := [hit for hit in hits if hit.passage.location == document.location]:
-            spans = [span for hit in own for span in document.spans[hit.passage.start : hit.passage.end]]
-            prose = Counter(
-                stem for span in spans if span.kind == "text" and span.is_evidence for stem in stems(span.text)
-            )
-            headed = stems(" ".join({document.title, *(heading for span in spans for heading in span.headings)}))
-            discussed = headed | {stem for stem, count in prose.items() if count >= MENTIONS}
-            mentioned = headed | stems(" ".join([document.name, *(span.text for span in spans)]))
-            best = [hit.score for hit in own[:DEPTH]]
-            results.append(Coverage(document, sum(best) / len(best), share(discussed), share(mentioned)))
-    return sorted(results, key=lambda coverage: -coverage.score)
+    spans = [span for hit in hits for span in document.spans[hit.passage.start : hit.passage.end] if span.is_evidence]
+    headings = " ".join([document.title, *dict.fromkeys(heading for span in spans for heading in span.headings)])
+    text = " ".join([document.name, headings, *(span.text for span in spans)])
+    sentences = Counter(stem for span in spans if span.kind == "text" for stem in stems(span.text))
+    mentioned = stems(text)
+    best = [hit.score for hit in hits[:DEPTH]]
+    return Coverage(
+        document,
+        meaning=sum(best) / len(best),
+        discussed=share(stems(headings) | {stem for stem, count in sentences.items() if count >= MENTIONS}),
+        mentioned=share(mentioned),
+        has_phrases={pair for pair in _pairs(topic) if weights.keys() >= set(pair)} <= _pairs(text),
+        has_rare_words=all(stem in mentioned for stem, zipf in frequency.items() if zipf < _RARE_WORD),
+    )

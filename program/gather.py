@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from knowledge.coverage import Coverage, key_words, measure
+from knowledge.coverage import Coverage, key_words, measure, stems
 from knowledge.documents import distinct_names
 from knowledge.embedding import Embedder
 from knowledge.index import Index
@@ -75,6 +75,7 @@ class _Gatherer:
                 "or name a document that covers it with --source PATH_OR_URL."
             )
         by_name = not any(os.path.isdir(os.path.expanduser(spec)) for spec in self.request.sources)
+        found = [coverage for coverage in found if _is_english(coverage.document) or by_name or self.capable()] or found
         wanted = [coverage.document for coverage in found] if by_name else _best(found)
         kept = {document.location for document in wanted + self.for_points(documents, "given")}
         for document in documents:
@@ -84,8 +85,11 @@ class _Gatherer:
 
     def library(self) -> Material | None:
         own = _unique(read_library(self.settings, self.skip))
-        found = self.survey(self.topic, own + read_bundled(), "library")
-        best = _best([coverage for coverage in found if coverage.covers])
+        # A bundled reference explains side terms too, but only as far as its own subject needs them.
+        subject = stems(" ".join(key_words(self.topic)))
+        bundled = [document for document in read_bundled() if subject & stems(document.title)]
+        found = self.survey(self.topic, own + bundled, "library")
+        best = _best([coverage for coverage in found if coverage.covers and self.usable(coverage.document)])
         # People stand behind their own documents, so those win over ours.
         if chosen := [document for document in best if not document.location.startswith(BUNDLED)]:
             return self.material(distinct_names(_unique(chosen + self.for_points(own, "library"))), "library")
@@ -114,13 +118,9 @@ class _Gatherer:
         return [found[0].document for found in surveys if found and found[0].covers]
 
     def material(self, documents: list[Document], origin: str, notes: str = "") -> Material:
-        foreign = [document for document in documents if not _is_english(document)]
-        if foreign and len(foreign) < len(documents) and not self.capable():
-            for document in foreign:
-                self.skip(f"{document.name} is not in English.")
-            documents, foreign = [document for document in documents if document not in foreign], []
-        if foreign:
-            self.require_capable(foreign[0].name)
+        if not any(map(_is_english, documents)):
+            self.require_capable(documents[0].name)
+        documents = [document for document in documents if self.usable(document)]
         spans = self.spans(documents, origin)
         used = {span.source for span in spans}
         if not any(span.is_evidence for span in spans):
@@ -131,7 +131,7 @@ class _Gatherer:
             if document.name in used
         ]
         self.runner.emit(Notice(text=f"Teaching from {', '.join(source.name for source in sources)} ({origin})."))
-        english = self.english_topic and not foreign
+        english = self.english_topic and all(map(_is_english, documents))
         return Material(spans=spans, sources=sources, skipped=self.skipped, notes=notes, english=english)
 
     def spans(self, documents: list[Document], origin: str) -> list[Span]:
@@ -163,6 +163,12 @@ class _Gatherer:
     def skip(self, reason: str) -> None:
         self.skipped.append(reason)
         self.runner.emit(Notice(text=f"Skipped: {reason}"))
+
+    def usable(self, document: Document) -> bool:
+        if _is_english(document) or self.capable():
+            return True
+        self.skip(f"{document.name} is not in English, and only a capable model can review other languages.")
+        return False
 
     def capable(self) -> bool:
         return self.runner.capable("teacher") and self.runner.capable("evaluator")

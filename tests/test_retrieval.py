@@ -107,7 +107,7 @@ def test_the_bundled_reference_serves_only_its_own_topic(run, settings):
     material = run("Introduction to RAG (Retrieval-Augmented Generation)")
     assert [(source.location, source.origin) for source in material.sources] == [("bundled:rag.md", "bundled")]
     assert reread(material.sources, settings)[0].spans == material.spans
-    for topic in ("Fine-tuning language models", "Tides"):
+    for topic in ("Fine-tuning language models", "What is a system prompt?", "Image generation", "Tides"):
         with pytest.raises(NoSources, match="--source"):
             run(topic)
 
