@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from delivery.files import LESSON, QUIZ, edited_files, restore
-from memory.formats import read_text
+from knowledge.readers.encoding import decode
+from memory.formats import read_small
 from memory.proofs import PROOF, read_proof
 from program.studio import Studio
 from signatures.checks import Finding
@@ -12,6 +14,9 @@ from signatures.errors import InputError, ModelError
 from signatures.events import Emit, Notice
 from signatures.runs import Record
 from signatures.sources import Material
+
+if TYPE_CHECKING:
+    from program.steps import Start
 
 
 def locate(studio: Studio, target: str) -> tuple[Record, Path | None]:
@@ -29,7 +34,7 @@ def locate(studio: Studio, target: str) -> tuple[Record, Path | None]:
     return record, None
 
 
-def judge_edit(studio: Studio, record: Record, folder: Path, emit: Emit) -> Record:
+def judge_edit(studio: Studio, record: Record, folder: Path, emit: Emit, web: bool) -> Record:
     """`record` itself if lesson.md is as it was delivered; otherwise a new run that holds the edited text."""
     edited = edited_files(folder)
     if QUIZ in edited:
@@ -37,14 +42,11 @@ def judge_edit(studio: Studio, record: Record, folder: Path, emit: Emit) -> Reco
     if LESSON not in edited:
         return record
     emit(Notice(text=f"{folder / LESSON} was edited, so it is judged again."))
-    from program.pipeline import Revision, Start, check_revision, revision_start, run_lesson
+    from program.pipeline import run_lesson
 
-    revision = check_revision(Revision(edited=read_text(folder / LESSON)))
-    try:
-        start = revision_start(studio, record, revision)
-    except InputError:  # the run was made elsewhere, so its sources are read again
-        start = Start(material=_material(studio, record), lesson=record.structure, revision=revision, quiz=record.quiz)
-    judged = run_lesson(studio, record.request.model_copy(update={"out": None}), emit, start=start)
+    start = _start(studio, record, decode(read_small(folder / LESSON), LESSON), web)
+    request = record.request.model_copy(update={"out": None, "quiz": bool(record.quiz)})
+    judged = run_lesson(studio, request, emit, start=start)
     if judged.error:
         raise ModelError(f"The edit could not be judged, so nothing was exported. {judged.error}")
     return judged
@@ -60,8 +62,18 @@ def new_errors(before: Record, after: Record) -> list[Finding]:
     return [finding for finding in errors(after) if finding.quote not in known]
 
 
-def _material(studio: Studio, record: Record) -> Material:
+def _start(studio: Studio, record: Record, edited: str, web: bool) -> "Start":
+    """The sources as they are now, as `check` reads them; or, if they are gone, as the run kept them."""
+    from program.pipeline import revision_start
     from program.sources import reread
+    from program.steps import Revision, Start, check_revision
 
-    documents = reread(record.sources, studio.settings)
-    return Material(spans=[span for document in documents for span in document.spans], sources=record.sources)
+    revision = check_revision(Revision(edited=edited))
+    try:
+        documents = reread(record.sources, studio.settings, web)
+    except InputError as gone:
+        with suppress(InputError):
+            return revision_start(studio, record, revision)
+        raise InputError(f"{gone} The edit cannot be judged without the sources that {PROOF} names.") from None
+    material = Material(spans=[span for document in documents for span in document.spans], sources=record.sources)
+    return Start(material=material, lesson=record.structure, revision=revision, quiz=record.quiz)
