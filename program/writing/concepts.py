@@ -1,0 +1,194 @@
+"""Chooses a lesson's subject and its core concepts, with the sentences that teach each."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from program.checks import words
+from program.checks.definitions import defined_terms
+from program.checks.terms import in_topic
+from program.writing.survey import INTRODUCES, SAME, Survey, leans, likens, mentions, told
+from signatures.sources import Span
+
+CONCEPTS = 5
+CONCEPT_WORDS = 42
+"""Source words for one concept. More makes a slower lesson, not a clearer one."""
+
+_FRAME = re.compile(
+    r"^(?:(?:an? )?(?:introduction|intro|guide|overview|basics) (?:to|of)|what (?:is|are|was|were)|how (?:do|does)?"
+    r"|understanding|learning|about|using)\s+|\s+(?:and (?:how|why|what)\b.*|works?|explained|basics|for beginners)\W*$",
+    re.IGNORECASE,
+)
+_FURNITURE = re.compile(
+    r"\b(?:summary|glossary|introduction|overview|objectives?|goals?|exercises?|questions?|references?|examples?"
+    r"|conclusion|solution|scenario|review|key (?:points|concepts)|abstract|see also|in action|basics|ready|what is|what are)\b|!",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Concept:
+    heading: str
+    term: str
+    definition: Span | None
+    facts: list[Span]
+    likeness: Span | None = None
+    """The source's own analogy."""
+
+    @property
+    def spans(self) -> list[Span]:
+        return [*filter(None, [self.definition]), *self.facts]
+
+
+def subject(topic: str) -> str:
+    """'Introduction to RAG (Retrieval-Augmented Generation)' is about 'RAG'."""
+    return _FRAME.sub("", re.sub(r"\s*\(.*?\)|[:?].*", "", topic)).strip() or topic
+
+
+def subject_terms(survey: Survey) -> list[str]:
+    """The names that the sources may define the subject under, likeliest first."""
+    name = re.sub(r"^(?:an?|the) ", "", subject(survey.topic), flags=re.IGNORECASE)
+    parts = [word for word in reversed(words.tokens(name)) if words.content(word) and words.frequency(word) < 4.8]
+    return list(dict.fromkeys([*re.findall(r"\((.*?)\)", survey.topic), name, *parts]))
+
+
+def is_furniture(heading: str) -> bool:
+    """Whether a heading names a part of a document and not a subject."""
+    return not heading or bool(_FURNITURE.search(heading))
+
+
+def tidy_heading(heading: str) -> str:
+    heading = re.sub(r"^[\d.]+\s+", "", heading).strip(" :")
+    return heading.title() if heading.isupper() and len(heading) > 6 else heading[:1].upper() + heading[1:]
+
+
+def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
+    """Defined terms make the best concepts, then the source's own sections, then its most used words."""
+    terms = _ranked_terms(survey, taken)[:CONCEPTS]
+    taken.update(definition for _, definition in terms)
+    known = [term for term, _ in terms]
+    concepts = []
+    for term, definition in terms:
+        passage = survey.passage(definition)
+        taken.update(passage)
+        facts = pick(survey, term, _around(survey, term, definition), taken, known, passage)
+        likeness = next(
+            (span for span in survey.prose if words.content(likens(span) or "") == words.content(term) != []), None
+        )
+        concepts.append(Concept(tidy_heading(term), term, definition, facts, likeness))
+    for heading, pool in [*_sections(survey), *((word, survey.uses(word)[:8]) for word in survey.key_words[:10])]:
+        repeats = any(mentions(concept.heading, heading) or mentions(heading, concept.heading) for concept in concepts)
+        if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
+            concepts.append(Concept(tidy_heading(heading), "", None, pick(survey, heading, pool, taken, known)))
+    return _teaching_order(survey, [concept for concept in concepts if concept.spans])
+
+
+def pick(
+    survey: Survey, name: str, pool: list[Span], taken: set[Span], known: list[str], lead: list[Span] | None = None
+) -> list[Span]:
+    """The sentences of a pool that teach most about `name` for least effort. The pool is given best first."""
+    near, said = survey.near(name), list(lead or [])
+    worth = {
+        span: near[span] + survey.centrality[span] - 0.15 * at - 0.3 * survey.burden(span, known)
+        for at, span in enumerate(pool)
+    }
+    chosen: list[Span] = []
+    for span in sorted(pool, key=lambda span: -worth[span]):
+        new = [part for part in survey.passage(span) if part not in said]
+        if len(told(said).split()) >= CONCEPT_WORDS or len(chosen) + bool(lead) == 3 or (said and worth[span] < 0.1):
+            break
+        if new and not taken.intersection(new) and not any(survey.alike(span.text, s.text) > SAME for s in said):
+            chosen.append(span)
+            said += new
+            taken.update(new)
+    return survey.in_order(chosen)
+
+
+def _around(survey: Survey, term: str, definition: Span) -> list[Span]:
+    """The sentences about a term: those that go on from its definition first, then those that open with it."""
+    defined = survey.definitions(term, INTRODUCES)
+    homes = [span for span in defined if span.use != "glossary"] or [definition]
+
+    def distance(span: Span) -> float:
+        goes_on = [span.order - home.order for home in homes if (home.source, home.block) == (span.source, span.block)]
+        opens = mentions(term, " ".join(told(survey.passage(span)).split()[: len(term.split()) + 3]))
+        return min((steps for steps in goes_on if steps > 0), default=6 + survey.lateness(span)) - 2.5 * opens
+
+    about = [span for span in survey.uses(term) if span.use == "body" and not survey.shown_after(span)]
+    about += [after for home in homes if (after := survey.sources.beside(home, 1)) in survey.body and leans(after.text)]
+    return sorted(
+        {span: 0 for span in about if span not in survey.definitions(term) and span != definition}, key=distance
+    )[:6]
+
+
+def _ranked_terms(survey: Survey, taken: set[Span]) -> list[tuple[str, Span]]:
+    marked = [term for span in survey.prose for term in span.terms if len(term.split()) <= 5]
+    stated = [term for span in survey.body for term in defined_terms(span.text)]
+    commands = Counter(found for span in survey.prose for found in re.findall(r"`[a-z][a-z ]+`", span.text))
+    names = {words.key(term) or term: term for term in reversed([*marked, *survey.terms, *stated, *commands])}
+    objectives = " ".join(span.text for span in survey.spans if span.use == "objective")
+    headings = {words.key(span.heading) for span in survey.prose}
+    near, rated = survey.near(survey.topic), []
+    for key, term in names.items():
+        free = [span for span in survey.definitions(term, INTRODUCES) if span not in taken]
+        special = term in marked or term in survey.terms or term in commands
+        if not free or _is_subject(term, survey) or not (special or survey.weight(term) > 1.5):
+            continue
+        standing = (term in marked) + (key in headings) * 1.5 + mentions(term, objectives) * 0.7
+        standing -= 1.2 * (not survey.definitions(term)) + 1.5 * in_topic(term, survey.topic)
+        score = survey.weight(term) + standing + 2 * near[free[0]] - 0.3 * survey.burden(free[0], [*marked, term])
+        rated.append((score, _as_written(term, survey), free[0]))
+    ranked: list[tuple[str, Span]] = []
+    for score, term, definition in sorted(rated, key=lambda row: -row[0]):
+        if score > 2 and all(definition != other for _, other in ranked):
+            ranked.append((term, definition))
+    return ranked
+
+
+def _is_subject(term: str, survey: Survey) -> bool:
+    return words.key(term) in map(words.key, subject_terms(survey)[:2]) or (
+        in_topic(term, survey.topic) and words.is_acronym(term)
+    )
+
+
+def _as_written(term: str, survey: Survey) -> str:
+    """In lower case if the capital only came from opening a sentence."""
+    lower = term[:1].lower() + term[1:]
+    return lower if any(lower in span.text for span in survey.prose) else term
+
+
+def _sections(survey: Survey) -> list[tuple[str, list[Span]]]:
+    groups: dict[str, list[Span]] = {}
+    for span in survey.body:
+        titled = words.key(span.heading) in map(words.key, subject_terms(survey)) or in_topic(
+            span.heading, survey.topic
+        )
+        titled = titled or span.headings == survey.prose[0].headings
+        if span.use == "body" and not is_furniture(span.heading) and not titled and len(span.heading.split()) <= 10:
+            groups.setdefault(span.heading, []).append(span)
+    near = survey.near(survey.topic)
+
+    def worth(spans: list[Span]) -> float:
+        ease = sorted(survey.burden(span) for span in spans)[:2]
+        return (
+            max(near[span] for span in spans) + min(len(spans), 4) / 20 - survey.lateness(spans[0]) / 4 - sum(ease) / 10
+        )
+
+    return sorted(groups.items(), key=lambda group: -worth(group[1]))
+
+
+def _teaching_order(survey: Survey, concepts: list[Concept]) -> list[Concept]:
+    """The source's order, except that a term comes before the definitions that use it."""
+
+    def first_met(concept: Concept) -> int:
+        return min(survey.position[span] for span in [*concept.spans, *survey.definitions(concept.term or "`")])
+
+    def needs(concept: Concept) -> int:
+        text = told(survey.passage(concept.spans[0]))
+        return sum(other is not concept and bool(other.term) and mentions(other.term, text) for other in waiting)
+
+    waiting, ordered = sorted(concepts, key=first_met), []
+    while waiting:
+        ordered.append(min(waiting, key=needs))
+        waiting.remove(ordered[-1])
+    return ordered

@@ -1,0 +1,290 @@
+"""Plans a lesson in code: which spans each section teaches, in what order, and what the model must word."""
+
+import re
+from functools import cached_property
+
+from program.checks import words
+from program.writing import jobs, process
+from program.writing.concepts import (
+    Concept,
+    choose_concepts,
+    is_furniture,
+    pick,
+    subject,
+    subject_terms,
+    tidy_heading,
+)
+from program.writing.slots import Outline, Plan, Slot, code, link
+from program.writing.survey import SAME, Survey, leans, mentions, plain, told
+from signatures.lesson import Kind, Layout
+from signatures.sources import Span
+
+TAKEAWAYS = 5
+NEXT_STEPS = 3
+RELEVANT = 0.35
+"""The similarity at which a sentence speaks of a point that was asked for."""
+
+_WORTH = re.compile(
+    r"\b(?:matters?|important(?! (?!to|for|because|in|that)\w)(?<!most important)|importance|essential|fundamental|vital|crucial|useful|benefits?|advantages?|depends?"
+    r"|purpose|first (?:major|serious))\b",
+    re.IGNORECASE,
+)
+_EFFECT = re.compile(
+    r"\b(?:allows?|lets|enables?|helps?|provides?|so that|affects?|protects?|prevents?|maintains?|because)\b",
+    re.IGNORECASE,
+)
+_WHY_HEADING = re.compile(r"\b(?:why|importance|purpose|benefits?|motivation|rationale)\b", re.IGNORECASE)
+
+
+class Planner:
+    """`again` asks a section for its next best plan, after the one before it failed."""
+
+    def __init__(self, survey: Survey, must_cover: list[str]) -> None:
+        self.survey, self.must_cover = survey, must_cover
+        self.name = subject(survey.topic)
+        self.taken: set[Span] = set()
+        self.term, self.meaning = self._meaning()
+        self.taken.update(self.meaning)
+        self.reasons = self._reasons()
+        self.nature = self._nature()
+        self.gist = told(self.meaning or self.nature[:2] or survey.body[:1])
+        self.concepts = choose_concepts(survey, self.taken)
+        self.terms = [concept.term for concept in self.concepts if concept.term]
+
+    def plan(self) -> Plan:
+        why, what = self.why(), self.what()
+        parts = [why, what, *(self.concept(f"idea{n}", concept) for n, concept in enumerate(self.concepts, 1))]
+        parts += [self.how(), self.example()]
+        covered = " ".join(slot.about for part in parts for slot in part.slots)
+        points = [point for point in self.must_cover if not mentions(point, covered) or len(point.split()) > 1]
+        parts[-1:-1] = filter(None, (self.point(f"point{n}", point) for n, point in enumerate(points, 1)))
+        parts.append(self.takeaways(parts))
+        parts.append(self.next_steps(parts))
+        return Plan(self.survey.topic, parts)
+
+    def facts(
+        self, stem: str, spans: list[Span], said: list[Span] | None = None, kind: Kind = "fact", needed: bool = False
+    ) -> list[Slot]:
+        """A slot for each sentence with what it leans on, and for the code or formula that it leads into."""
+        slots, said = [], list(said or [])
+        for span in spans:
+            passage = [part for part in self.survey.passage(span) if part not in said]
+            said += passage
+            if passage:
+                id = f"{stem}.{len(slots) + 1}"
+                slots.append(Slot(id, kind, jobs.SIMPLIFY, passage, told(passage), needed=needed))
+                if shown := self.survey.shown_after(span):
+                    slots.append(code(f"{id}.code", shown))
+        return slots
+
+    def _meaning(self) -> tuple[str, list[Span]]:
+        """The subject's name in the sources, and the passage that says what it is."""
+        survey, names = self.survey, subject_terms(self.survey)
+        for name in names:
+            # "X is exactly what it sounds like. It is …" defines X in its second sentence.
+            carried = [
+                span
+                for span in survey.body
+                if re.match(r"(?:It is|They are) (?:an?|the) ", span.text)
+                and mentions(name, " ".join(survey.passage(span)[0].text.split()[:4]))
+            ]
+            if found := [*carried, *survey.definitions(name)]:
+                return name, survey.passage(found[0])
+        return next((name for name in names if len(survey.uses(name)) > 1), self.name), []
+
+    def _nature(self) -> list[Span]:
+        """The passages that come nearest to saying what the subject is."""
+        survey = self.survey
+        near, names = survey.near(f"What {self.name} is and does"), set(map(words.key, subject_terms(survey)))
+        worth = {
+            span: near[span]
+            + survey.centrality[span]
+            - 0.08 * survey.burden(span)
+            - 0.9 * survey.lateness(span)
+            - 0.2 * bool(_WORTH.search(span.text))
+            - 0.15 * bool(re.search(r"\d", span.text))
+            for span in survey.body
+            if span.use == "body"
+            and (self._about_subject(span) or words.key(span.heading) in names)
+            and not (span.item or survey.shown_after(span))
+        }
+        return [*self.meaning, *self._best(worth, 2 if self.meaning else 3, 0.3)]
+
+    def _about_subject(self, span: Span) -> bool:
+        names, opening = subject_terms(self.survey), " ".join(told(self.survey.passage(span)).split()[:16])
+        return any(mentions(name, opening) for name in names)
+
+    def _best(self, worth: dict[Span, float], count: int, floor: float) -> list[Span]:
+        """The best few sentences that are still free, with what they lean on."""
+        chosen: list[Span] = []
+        for span in sorted(worth, key=lambda span: -worth[span]):
+            repeats = any(self.survey.alike(span.text, other.text) > SAME for other in [*chosen, *self.meaning])
+            if len(chosen) < count and worth[span] > floor and not repeats and span not in self.taken:
+                chosen.append(span)
+        passages = self.survey.in_order(part for span in chosen for part in self.survey.passage(span))
+        self.taken.update(passages)
+        return passages
+
+    def _reasons(self) -> list[Span]:
+        survey = self.survey
+        near = survey.near(f"Why {self.name} is important and useful")
+        worth = {
+            span: near[span]
+            + 0.25 * (bool(_WHY_HEADING.search(span.heading)) + bool(_WORTH.search(span.text)))
+            + 0.2 * self._about_subject(span)
+            - 0.1 * survey.burden(span)
+            - 0.6 * survey.lateness(span)
+            for span in survey.body
+            if span.use == "body"
+            and (_WORTH.search(span.text) or _EFFECT.search(span.text))
+            and (self._about_subject(span) or _WHY_HEADING.search(span.heading))
+        }
+        return self._best(worth, 3, 0.5)
+
+    def why(self, again: int = 0) -> Outline:
+        stem = f"why{again or ''}"
+        goals = [span.text for span in self.survey.spans if span.use == "objective" and not span.text.endswith(":")]
+        about = f"{self.gist} {told(self.reasons[:1])}".strip()
+        slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=about, needed=True)]
+        slots.append(link(f"{stem}.lead", "This lesson helps you answer that question.", "inline"))
+        if self.reasons:
+            slots.append(Slot(stem, "fact", jobs.WHY, self.reasons, told(self.reasons), self.name, "paragraph"))
+        if len(self.reasons) < 2 or again:
+            slots.append(Slot(f"{stem}.use", "link", jobs.BENEFIT, about=" ".join([about, *goals[:2]]), needed=True))
+        return Outline("why", "Why it matters", slots)
+
+    def what(self, again: int = 0) -> Outline:
+        stem, slots = f"what{again or ''}", []
+        if again or not self.nature:
+            slots.append(Slot(f"{stem}.is", "background", jobs.GLOSS, term=self.term, needed=True))
+        if self.nature:
+            slots.append(Slot(stem, "definition", jobs.WHAT, self.nature, told(self.nature), self.term, needed=True))
+        return Outline("what", "What it is", slots)
+
+    def concept(self, stem: str, concept: Concept) -> Outline:
+        slots, said = [], []
+        if concept.definition:
+            said = self.survey.passage(concept.definition)
+            slots.append(Slot(f"{stem}.is", "definition", jobs.DEFINE, said, told(said), concept.term, needed=True))
+        slots += self.facts(stem, concept.facts, said)
+        slots[0].needed = True
+        name = concept.term or concept.heading
+        analogy = Slot(f"{stem}.like", "analogy", jobs.COMPARE, [], slots[0].about, name, "paragraph", needed=True)
+        if concept.likeness:
+            analogy.offers = [plain(concept.likeness)]
+        return Outline("concept", concept.heading, [*slots, analogy])
+
+    def point(self, stem: str, point: str) -> Outline | None:
+        """A section on a point that the user asked for, if the sources speak of it."""
+        near = self.survey.near(point)
+        pool = [span for span in self.survey.body if near[span] > RELEVANT or mentions(point, span.text)]
+        pool.sort(key=lambda span: -near[span] - mentions(point, span.text) / 4)
+        facts = pick(self.survey, point, pool[:4], set(), [*self.terms, point])
+        return self.concept(stem, Concept(tidy_heading(point), "", None, facts)) if facts else None
+
+    def how(self, again: int = 0) -> Outline:
+        survey, stem = self.survey, f"how{again or ''}"
+        lists = process.step_lists(survey)
+        ways = [
+            *lists,
+            *process.step_pools(survey, self.gist, self.terms, set(self._cases[0]) if self._cases else set()),
+        ]
+        spans = ways[again % len(ways)] if ways else survey.body[: process.MAX_STEPS]
+        slots = [link(f"{stem}.lead", "Here is what happens, in order.")]
+        if spans in lists:
+            slots += [
+                Slot(f"{stem}.{n}", "fact", jobs.SIMPLIFY, [span], plain(span), layout="step", needed=True)
+                for n, span in enumerate(spans, 1)
+            ]
+        else:
+            slots.append(Slot(stem, "fact", jobs.STEPS, spans, told(spans), layout="step", needed=True))
+        return Outline("how", "How it works", slots + self._rule(stem))
+
+    def _rule(self, stem: str) -> list[Slot]:
+        formula = process.key_formula(self.survey)
+        if not formula:
+            return []
+        slots = [link(f"{stem}.rule", "You can write the rule in one line:"), code(f"{stem}.formula", formula)]
+        if meanings := process.symbols(self.survey, formula):
+            legend = " ".join(f"{letter} is the {name}." for letter, (name, _) in meanings.items())
+            spans = self.survey.in_order(span for _, span in meanings.values())
+            slots.append(Slot(f"{stem}.letters", "fact", spans=spans, offers=[f"Here, {legend}"]))
+        return slots
+
+    @cached_property
+    def _cases(self) -> list[list[Span]]:
+        return process.cases(self.survey, self.terms)[:1]
+
+    def example(self, again: int = 0) -> Outline:
+        stem = f"example{again or ''}"
+        if again < len(self._cases):
+            return Outline("example", "A worked example", self._retold(stem, self._cases[again]))
+        steps = [span for slot in self.how().slots if slot.layout == "step" for span in slot.spans]
+        about = told(list(dict.fromkeys([*self.meaning, *steps]))[:5])
+        story = Slot(stem, "example", jobs.STORY, about=about, needed=True, tries=again)
+        return Outline("example", "A worked example", [story])
+
+    def _retold(self, stem: str, case: list[Span]) -> list[Slot]:
+        slots = [link(f"{stem}.lead", "Let us follow one case from its start to its result.")]
+        quoting = False
+        for n, span in enumerate(case, 1):
+            id, leads_in = f"{stem}.{n}", n < len(case) and case[n].kind == "formula"
+            # A question, or what someone in the case says, is set out word for word.
+            marks = len(re.findall('[“”"]', span.text)) if span.kind == "text" else 0
+            if span.kind != "text":
+                slots.append(code(id, span))
+            elif quoting:
+                slots[-1].text += f" {span.text}"
+            elif span.text.endswith("?") or marks:
+                slots.append(Slot(id, "example", text=span.text, needed=True))
+            elif leads_in and not span.text.endswith("."):
+                slots.append(Slot(id, "example", text="Now put the numbers in:"))
+            else:
+                layout: Layout = "paragraph" if n > 1 and span.block != case[n - 2].block else "inline"
+                slots.append(Slot(id, "example", jobs.SIMPLIFY, [span], plain(span), layout=layout, needed=True))
+            quoting ^= marks % 2 == 1
+        if case[-1].kind == "formula":
+            result = case[-1].text.rpartition("=")[2].strip(" .,")
+            slots.append(Slot(f"{stem}.end", "example", text=f"So the answer is {result}.", needed=True))
+        return slots
+
+    def takeaways(self, parts: list[Outline]) -> Outline:
+        """The author's own summary where it keeps to what was taught, else the lesson's main points."""
+        survey = self.survey
+        taught = [slot for part in parts for slot in part.slots if slot.spans and slot.job and slot.kind != "example"]
+        known = [term for slot in taught for span in slot.spans for term in survey.terms_in.get(span, [])]
+        summary = [[span] for span in survey.body if span.use == "summary" and survey.burden(span, known) < 0.7]
+        leads = [slot.spans for slot in taught if slot.needed and slot.id.startswith("idea")]
+        points: list[list[Span]] = []
+        for spans in filter(None, [self.meaning, *summary, *leads, self.reasons[:1]]):
+            if not leans(spans[0].text) and all(survey.alike(told(spans), told(other)) < 0.8 for other in points):
+                points.append(spans)
+        slots = [
+            Slot(f"remember.{n}", "fact", jobs.SUM_UP, spans, told(spans), layout="bullet")
+            for n, spans in enumerate(points[:TAKEAWAYS], 1)
+        ]
+        return Outline("takeaways", "Key takeaways", slots)
+
+    def next_steps(self, parts: list[Outline]) -> Outline:
+        survey = self.survey
+        used = {span.heading for part in parts for slot in part.slots for span in slot.spans}
+        left = {span.heading: span for span in survey.prose if span.heading not in used and span.use == "body"}
+        unread = [h for h in left if not is_furniture(h) and len(words.tokens(h)) > 1]
+        unread.sort(key=lambda heading: -survey.alike(heading, survey.topic))
+        tasks = [span.text for span in survey.spans if span.use == "exercise" and _is_question(span, survey)]
+        steps = [
+            "Go back to the question at the start. Answer it in your own words.",
+            *(f"Try this question: {task}" for task in tasks[:1]),
+            *(f"Learn more about this subject: “{tidy_heading(heading)}”." for heading in unread[:2]),
+            "Cover the steps with your hand. Then say them in order from memory.",
+            "Make up an example of your own, and explain it to a friend.",
+        ]
+        slots = [link(f"next.{n}", text, "bullet") for n, text in enumerate(steps[: NEXT_STEPS + 1], 1)]
+        return Outline("next", "Next steps", slots)
+
+
+def _is_question(span: Span, survey: Survey) -> bool:
+    """An exercise that is one short question and needs nothing beside it."""
+    alone = all(not other or other.block != span.block for other in (survey.sources.beside(span, s) for s in (-1, 1)))
+    points = re.search(r"\b(?:following|below|above|shown|these|this|which)\b", span.text, re.IGNORECASE)
+    return alone and span.text.endswith("?") and 6 <= len(span.text.split()) <= 20 and not points

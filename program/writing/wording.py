@@ -1,0 +1,245 @@
+"""Gets words for slots: asks the teacher, and accepts only what is proved, plain and not copied."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import dspy
+
+from knowledge.sentences import split_sentences
+from program.checks import words
+from program.checks.language import hard_sentence
+from program.models.runner import Runner
+from program.proof.prover import Prover
+from program.writing import jobs
+from program.writing.slots import Plan, Slot
+from program.writing.survey import Survey, leans, mentions, plain, told
+from signatures.events import Draft
+from signatures.lesson import DEFAULT_AUDIENCE, Brief
+from signatures.sources import Span
+from signatures.writing import Part, Wording
+
+COPIED_RUN = 10
+"""Words in a row that make a statement a copy."""
+COPIED_SHARE = 0.2
+RETRY_TEMPERATURE = 0.7
+SETTINGS = ("a kitchen", "a school", "a shop", "a bus trip", "a football match", "a garden", "a post office")
+_REWORD = "Start with another part of the sentence."
+_ABOUT_THE_TASK = re.compile(r"\b(?:the|this) (?:given )?(?:text|term|passage) (?:says|means|states|is about)\b", re.I)
+
+
+def runs(text: str) -> set[tuple[str, ...]]:
+    found = re.findall(r"\w+", text.lower())
+    return {tuple(found[at : at + COPIED_RUN]) for at in range(len(found) - COPIED_RUN + 1)}
+
+
+class Writer:
+    """One lesson's worth of wording."""
+
+    def __init__(
+        self, predictor: dspy.Predict, prover: Prover, runner: Runner, brief: Brief, survey: Survey, plan: Plan
+    ) -> None:
+        self.predictor, self.prover, self.runner = predictor, prover, runner
+        self.brief, self.survey, self.plan = brief, survey, plan
+        self.source_runs = runs(" ".join(span.text for span in survey.spans))
+        self.excused = {*survey.terms, brief.topic}
+
+    def fill(self, slots: Iterable[Slot]) -> None:
+        """One round: code's own offers first, then one request to the teacher for the slots still empty."""
+        slots = list(slots)
+        self.try_offers(slots)
+        asked = {f"{slot.id}/{slot.tries}": slot for slot in slots if not slot.text and slot.job}
+        replies: list[Wording] = self.runner.ask(
+            "teacher",
+            self.predictor,
+            [self._task(id, slot) for id, slot in asked.items()],
+            lambda reply: self.runner.emit(Draft(text=reply.text)),
+            optional=True,
+            language="" if self.survey.english else "the language of the given texts",
+            reader="" if self.brief.audience == DEFAULT_AUDIENCE else self.brief.audience,
+            advice=" ".join([*self.brief.pitfalls, self.brief.note]).strip(),
+        )
+        texts, offered = {reply.id: reply.text for reply in replies}, []
+        for id, slot in asked.items():
+            slot.tries += 1
+            if slot.job in jobs.POOLED and slot.spans:
+                offered += self._spread(slot, texts.get(id, ""))
+            elif id in texts:
+                slot.offers = self._variants(slot, " ".join(texts[id].split()))
+                offered.append(slot)
+        self.try_offers(offered)
+
+    def _task(self, id: str, slot: Slot) -> Part:
+        job = slot.job
+        assert job is not None
+        if slot.fix and slot.spans and job is jobs.SIMPLIFY:
+            job = jobs.MEND
+        shown = job.demos[0][0]
+        return Part(
+            id=id,
+            job=job.instruction,
+            start=job.start,
+            form=job.form,
+            max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
+            temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
+            topic=self.brief.topic if "topic" in shown else "",
+            term=slot.term if "term" in shown else "",
+            text=slot.about,
+            setting=SETTINGS[(len(slot.term) + slot.tries) % len(SETTINGS)]
+            if job is jobs.COMPARE and slot.tries
+            else "",
+            fix=slot.fix,
+        )
+
+    def _variants(self, slot: Slot, text: str) -> list[str]:
+        """A small model often ends on a claim of its own, so the reply without its last sentence is tried too."""
+        sentences = split_sentences(text)
+        shorter = " ".join(sentences[:-1])
+        kept = len(words.content(shorter)) >= 0.55 * len(words.content(slot.about))
+        return [text, shorter] if slot.spans and shorter and kept else [text]
+
+    def _spread(self, pool: Slot, reply: str) -> list[Slot]:
+        """Turns a reply that draws on several spans into a slot for each statement, citing the spans it came from."""
+        if pool.job is jobs.STEPS:
+            lines = [re.sub(r"^\s*\d+[.)]\s*", "", line).strip() for line in reply.splitlines() if line.strip()]
+        else:
+            lines = []
+            for sentence in split_sentences(" ".join(reply.split())):
+                lines[-1:] = [f"{lines[-1]} {sentence}"] if lines and leans(sentence) else [*lines[-1:], sentence]
+        prose = [span for span in pool.spans if span.kind == "text"]
+        slots = []
+        for n, (line, spans) in enumerate(
+            [(line, self._origin(line, prose)) for line in lines] or [("", [s]) for s in prose]
+        ):
+            defines = pool.kind == "definition" and n == 0
+            slots.append(
+                Slot(
+                    id=f"{pool.id}.{n + 1}",
+                    kind="definition" if defines else "fact",
+                    job=jobs.DEFINE if defines else jobs.SIMPLIFY,
+                    spans=spans,
+                    about=told(dict.fromkeys(part for span in spans for part in self.survey.passage(span))),
+                    term=pool.term if defines else "",
+                    layout=pool.layout if n == 0 or pool.layout == "step" else "inline",
+                    needed=n == 0 or pool.layout == "step",
+                    offers=[line] if line else [],
+                    tries=1,
+                )
+            )
+        part = self.plan.part_of(pool)
+        at = part.slots.index(pool)
+        part.slots[at : at + 1] = slots
+        return slots
+
+    def _origin(self, line: str, pool: list[Span]) -> list[Span]:
+        """The span that a line is most like, and one more if that supplies several of its other words."""
+        said = set(words.content(line))
+
+        def shared(span: Span, wanted: set[str]) -> int:
+            return len(wanted & set(words.content(told(self.survey.passage(span)))))
+
+        first = max(pool, key=lambda span: shared(span, said) / max(len(said), 1) + self.survey.alike(line, span.text))
+        rest = said - set(words.content(f"{first.heading} {told(self.survey.passage(first))}"))
+        second = max(pool, key=lambda span: shared(span, rest))
+        chosen = [first, second] if shared(second, rest) >= 2 else [first]
+        return self.survey.in_order(chosen)
+
+    def try_offers(self, slots: list[Slot]) -> None:
+        """Gives each slot its first offer that passes, and notes what was wrong with the others."""
+        while waiting := [slot for slot in slots if slot.offers and not slot.text]:
+            offers = {slot: slot.offers.pop(0) for slot in waiting}
+            faults = {slot: self._plain_fault(slot, text) for slot, text in offers.items()}
+            faults |= self._proof_faults({slot: text for slot, text in offers.items() if not faults[slot]})
+            for slot, text in offers.items():
+                fault = faults[slot] or self._style_fault(slot, text)
+                if not fault:
+                    slot.text = text
+                    continue
+                slot.fix = fault
+                if not faults[slot] and (not slot.spare or fault == _REWORD):
+                    slot.spare = text
+
+    def _plain_fault(self, slot: Slot, text: str) -> str:
+        """What rules a wording out at a glance."""
+        if not words.tokens(text) or _ABOUT_THE_TASK.search(text):
+            return "Speak of the subject itself."
+        if slot.kind in ("definition", "background") and not mentions(slot.term, text):
+            return f"Use the word '{slot.term}'."
+        if slot.spans and leans(text) and not leans(slot.about) and slot.layout != "step":
+            return "Begin by naming the thing."
+        if text in slot.refused:
+            return slot.fix or _REWORD
+        if slot.job is jobs.OPEN and self.survey.alike(text, f"{self.brief.topic}. {slot.about}") < 0.15:
+            return f"Choose a situation that shows {self.brief.topic}."
+        return next((slot.fix for term in slot.banned if mentions(term, text)), "")
+
+    def _others(self, slot: Slot) -> list[Slot]:
+        return [other for other in self.plan.slots if other is not slot and other.text and other.kind == slot.kind]
+
+    def _proof_faults(self, offers: dict[Slot, str]) -> dict[Slot, str]:
+        if not self.survey.english:
+            return {}  # The verifier reads English only; the capable model's review judges these.
+        cited = [slot for slot in offers if slot.spans]
+        proofs = self.prover.prove([(offers[slot], self.survey.sources.evidence(slot.spans)) for slot in cited])
+        faults = {slot: proof.reason for slot, proof in zip(cited, proofs, strict=True) if not proof.proved}
+        for slot in offers:
+            if not slot.spans and (found := self.prover.unsupported([offers[slot]], slot.kind, self.survey.spans)[0]):
+                faults[slot] = found.fix
+        return faults
+
+    def _style_fault(self, slot: Slot, text: str) -> str:
+        """What makes a sound wording second best."""
+        if self.survey.english:
+            for sentence in split_sentences(text):
+                if found := hard_sentence(sentence, self.excused, self.brief.audience):
+                    return f"{found.fix} Replace: {found.term}." if found.term else found.fix
+        if slot.kind == "analogy" and any(_image(other.text) & _image(text) for other in self._others(slot)):
+            return "Choose another thing to compare it to."
+        return _REWORD if slot.spans and self.copies(text) else ""
+
+    def copies(self, text: str) -> bool:
+        return bool(runs(text) & self.source_runs)
+
+    def copy_room(self) -> int:
+        """How many more statements may keep the source's words."""
+        cited = [slot for slot in self.plan.slots if slot.text and slot.spans and slot.kind in ("fact", "definition")]
+        return int(COPIED_SHARE * len(cited)) - sum(self.copies(slot.text) for slot in cited)
+
+    def settle(self, slots: Iterable[Slot], needed: bool = True) -> None:
+        """Fills what is still empty with a second-best wording or the source's own, the needed slots first.
+
+        Until the last round, `needed` is False and only wordings without a fault are taken.
+        """
+        for slot in sorted((slot for slot in slots if not slot.text and slot.job), key=lambda slot: not slot.needed):
+            for text in [] if self.is_redundant(slot) else filter(None, (slot.spare, self._verbatim(slot))):
+                fault = self._style_fault(slot, text)
+                counted = slot.kind in ("fact", "definition") and self.copies(text)
+                tolerable = needed and (slot.needed or fault == _REWORD) and not (counted and self.copy_room() <= 0)
+                if not fault or tolerable:
+                    slot.text = text
+                    break
+
+    def is_redundant(self, slot: Slot) -> bool:
+        """Whether a neighbour has already said what an empty slot would."""
+        if not slot.spans or slot.kind == "definition" or slot not in self.plan.slots:
+            return False
+        return any(other.text and other.spans == slot.spans for other in self.plan.part_of(slot).slots)
+
+    def _verbatim(self, slot: Slot) -> str:
+        if not slot.spans or not slot.job or any(span.kind != "text" for span in slot.spans):
+            return ""
+        text = " ".join(_as_sentence(span) for span in slot.spans)
+        probe = replace(slot, offers=[])
+        return "" if self._plain_fault(probe, text) or self._proof_faults({probe: text}) else text
+
+
+def _as_sentence(span: Span) -> str:
+    text = plain(span)
+    if span.use == "glossary":
+        text = text[:1].upper() + text[1:].replace(": ", " means ", 1)
+    return text if text.endswith((".", ":", "”", '"')) else f"{text}."
+
+
+def _image(analogy: str) -> set[str]:
+    """The everyday thing that an analogy opens with."""
+    return set(words.content(analogy)[1:2])
