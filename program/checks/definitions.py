@@ -45,6 +45,7 @@ _GOES_ON = re.compile(
     re.IGNORECASE,
 )
 _OPENERS = {"a", "an", "the", "any", "one", "how", "what", "where", "when", "like", "something", "your", "all", "two"}
+_AFTER_VERB = {"into", "in", "to", "by", "on", "with", "from", "at", "up", "as"}
 _PRAISE = re.compile(
     r"(?:\w+ ){0,3}(?:important|useful|popular|interesting|famous|great|essential|key|big|hot|common|powerful)"
     r"(?: (?:topic|thing|idea|part|subject|concept|word|term|tool|one)s?)?(?: (?:in|for|of|to)\b.{0,30})?\W*$"
@@ -69,7 +70,8 @@ def _lemmas(text: str) -> tuple[list[re.Match[str]], list[str]]:
 
 def _marked(term: str, text: str) -> Iterator[str]:
     for start, end in find_term(term, text):
-        yield re.sub(r"[\"“”‘]|['’](?!\w)|(?<!\w)'", "", f"{text[:start]}§{text[end:]}")
+        owns = "'s" if text[start:end].endswith(("'s", "’s")) else ""
+        yield re.sub(r"[\"“”‘]|['’](?!\w)|(?<![\w§])'", "", f"{text[:start]}§{owns}{text[end:]}")
 
 
 def _names_a_thing(gloss: str) -> bool:
@@ -79,6 +81,8 @@ def _names_a_thing(gloss: str) -> bool:
         return False
     if words[0] in _OPENERS:
         return True
+    if "VERB" in readings(words[0]) and not words[0].endswith(("s", "ing")) and set(words[1:2]) & _AFTER_VERB:
+        return False
     for word in words[:4]:
         known = readings(word)
         if (word in FUNCTION_WORDS and word != "very") or (word == words[0] and set(known) == {"VERB"}):
@@ -91,12 +95,12 @@ def _names_a_thing(gloss: str) -> bool:
 def stated_meaning(term: str, text: str, before: str = "") -> str | None:
     """The explaining words, if the sentence sets out to define the term: 'X is a…', 'X means…', '…is called X'."""
     for marked in _marked(term, text):
+        if _NAMED.search(marked):
+            return f"{before} {marked}"
         if (found := _STATED[0].search(marked)) and _names_a_thing(found["gloss"]):
             return found["gloss"]
         if found := _STATED[1].search(marked):
             return found["gloss"]
-        if _NAMED.search(marked):
-            return f"{before} {marked}"
     return None
 
 
@@ -127,8 +131,12 @@ def _is_apposition(phrase: str, before: str) -> bool:
 
 def describes_role(term: str, text: str, stressed: bool) -> str | None:
     """'A retriever finds the best passages' explains a term by what the thing does."""
-    opening = _A if stressed else r"(?:an? )"
+    opening = _A if stressed or key(term).endswith(("er", "or")) else r"(?:an? )"
     for marked in _marked(term, text):
+        if found := re.search(
+            r"(?:§['’]s (?:job|task|role)|(?:job|task|role) of \w+ §) is (.+)|^to § is (.+)", marked, re.I
+        ):
+            return found[1] or found[2]
         found = re.match(rf"{opening}§ (?:can |will )?(?P<gloss>(?P<verb>\w+) .+)", marked, re.IGNORECASE)
         if found and found["verb"] not in FUNCTION_WORDS and "VERB" in readings(found["verb"]):
             return found["gloss"] if len(content(found["gloss"])) >= 3 else None

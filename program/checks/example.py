@@ -12,15 +12,15 @@ TRIES = 3
 
 SPECIFIC = Question(
     "specific",
-    "What is the passage?\nA. General explanation or instructions\nB. A comparison with something else\n"
-    "C. The story of one specific case of {subject}\nD. A list of uses",
-    "C",
+    "What is the passage?\nA. The story of one specific case of {subject}\nB. A comparison with something else\n"
+    "C. General explanation or instructions\nD. A list of uses",
+    "A",
 )
 FINISHED = Question(
     "finished",
-    "How does the passage end?\nA. It stops before the result: we never learn how it turns out\n"
-    "B. It gives the final result or answer",
-    "B",
+    "How does the passage end?\nA. It gives the final result or answer\n"
+    "B. It stops before the result: we never learn how it turns out",
+    "A",
 )
 
 

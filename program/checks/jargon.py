@@ -1,5 +1,6 @@
 """C3: every necessary technical term is explained in plain words at, or right next to, its first use."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,11 @@ ANNOUNCED = 8
 """The same, for a term that is only announced, as in 'There are three parts: …'."""
 DOUBTFUL_TERMS = 3
 """Words that may be ordinary vocabulary fail a lesson only when this many go unexplained."""
+CLOSING = 0.8
+_FURTHER = re.compile(
+    r"\b(?:learn|read|find out) (?:more|about|how|up|on|the)\b|\b(?:explore|look up|look into)\b|\bnext (?:lesson|time)\b",
+    re.IGNORECASE,
+)
 _EMPTY = {"thing", "kind", "type", "sort", "process", "use", "make", "call", "way", "act", "part", "set", "get"}
 
 
@@ -48,6 +54,9 @@ def lesson_terms(lesson: LessonText, spans: Sequence[Span]) -> list[Use]:
             if len(found) > sum(len(find_term(other, sentence.text)) for other in longer):
                 places.append(at)
             stressed = words.key(term.text) in map(words.key, sentence.terms)
+            if stressed and words.key(sentence.text) == words.key(term.text):
+                glosses[at] = texts[at + 2]  # A bold label is explained by what follows it.
+                continue
             # To explain "chlorophyll" is to explain "chlorophyll molecule", and "index number" explains "index".
             rarest = min(words.tokens(term.text), key=words.frequency)
             for name in (term.text, *longer, *([rarest] if not words.is_everyday(rarest) else [])):
@@ -67,7 +76,9 @@ def excused_terms(lesson: LessonText, spans: Sequence[Span], topic: str) -> list
 
 
 def _readable(lesson: LessonText) -> list[Sentence]:
-    return [sentence for sentence in lesson.sentences if sentence.kind != "code"]
+    """Without code, and without closing advice on what to study next: those terms are not this lesson's."""
+    sentences = [sentence for sentence in lesson.sentences if sentence.kind != "code"]
+    return [s for at, s in enumerate(sentences) if at < CLOSING * len(sentences) or not _FURTHER.search(s.text)]
 
 
 def unclear(term: str, gloss: str, known: set[str]) -> str | None:

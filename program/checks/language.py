@@ -13,12 +13,18 @@ from signatures.checks import Finding
 from signatures.lesson import DEFAULT_AUDIENCE
 from signatures.patterns import Pattern
 
-STRETCH = 150
-"""Words in the stretches that are rated, so that one dense section cannot hide in an easy lesson."""
-EASY_WORD = 5.0
+STRETCHES = {150: 1.0, 40: 0.5}
+"""Text is rated in stretches, so a dense part cannot hide in an easy lesson. A short one must be twice as hard."""
+LONG_RUN = 5
+"""This many long sentences in a row fail, however plain their words."""
 HARD_WORD = 3.7
+# A sentence's effort, in the manner of the classic readability formulas. Only the limit on it is fitted.
+EASY_WORD = 5.0
 EASY_LENGTH = 12
-LENGTH_WEIGHT = 0.3
+PER_EXTRA_WORD = 0.2
+PER_LONG_WORD = 1.3
+PER_PERSON = -1.0
+_PERSON = re.compile(r"\b(?:you|your|we|our|us|they|he|she)\b", re.IGNORECASE)
 _CLAUSE = re.compile(
     r"\b(?:which|who|whom|whose|where\w*|when|while|although|though|because|since|unless|if|that|as long as)\b", re.I
 )
@@ -32,12 +38,8 @@ class Reading:
     longest: int
     """Words in the longest part, where semicolons and colons divide parts."""
     clauses: int
-    rarity: float
+    effort: float
     hard: list[str]
-
-    @property
-    def effort(self) -> float:
-        return self.rarity + LENGTH_WEIGHT * max(self.longest - EASY_LENGTH, 0)
 
     def tangled(self, standard: Standard) -> bool:
         """So long and nested that it fails a lesson on its own."""
@@ -49,13 +51,24 @@ def read(sentence: str, excused: set[str]) -> Reading:
     plain = words.mask(sentence)
     part = max(re.split(r"[;:] ", plain), key=lambda text: len(text.split()))
     counted = [word for word in words.tokens(sentence) if len(word) > 2 and words.lemma(word) not in excused]
+    longest = len(re.findall(r"\S*[\w#]\S*", part))
+    effort = (
+        sum(min(max(EASY_WORD - words.frequency(word), 0), 2.5) for word in counted)
+        + PER_LONG_WORD * sum(map(_is_long, counted))
+        + PER_EXTRA_WORD * max(longest - EASY_LENGTH, 0)
+        + PER_PERSON * min(len(_PERSON.findall(plain)), 2)
+    )
     return Reading(
-        size=len(plain.split()),
-        longest=len(re.findall(r"\S*[\w#]\S*", part)),
+        size=max(len(plain.split()), 1),
+        longest=longest,
         clauses=len(_CLAUSE.findall(part)),
-        rarity=sum(min(max(EASY_WORD - words.frequency(word), 0), 2.5) for word in counted),
+        effort=effort,
         hard=list(dict.fromkeys(word for word in counted if words.frequency(word) < HARD_WORD)),
     )
+
+
+def _is_long(word: str) -> bool:
+    return len(re.findall("[aeiouy]+", words.lemma(word).rstrip("e"))) > 2 and not words.is_household(word)
 
 
 def _idiom(sentence: str, idiom: str) -> Finding:
@@ -89,14 +102,15 @@ def _limit(standard: Standard) -> float:
 
 
 def stretches(readings: list[Reading]) -> Iterator[tuple[float, range]]:
-    """The effort a word of each run of sentences that is STRETCH words long. A shorter text is one run."""
-    for start in range(len(readings)):
-        end, size, effort = start, 0, 0.0
-        while end < len(readings) and size < STRETCH:
-            size, effort, end = size + readings[end].size, effort + readings[end].effort, end + 1
-        if size < STRETCH and start:
-            return
-        yield effort / max(size, 1), range(start, end)
+    """The effort a word of each stretch of sentences. A text shorter than a stretch is one stretch."""
+    for wanted, weight in STRETCHES.items():
+        for start in range(len(readings)):
+            end, size, effort = start, 0, 0.0
+            while end < len(readings) and size < wanted:
+                size, effort, end = size + readings[end].size, effort + readings[end].effort, end + 1
+            if size < wanted and start:
+                break
+            yield weight * effort / size, range(start, end)
 
 
 def readings_of(lesson: LessonText, terms: list[str]) -> list[Reading]:
@@ -110,10 +124,14 @@ def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[
     standard, readings = standard_for(audience), readings_of(lesson, terms)
     limit = _limit(standard)
     dense = {at for effort, run in stretches(readings) if effort > limit for at in run}
+    for start in range(len(readings) - LONG_RUN + 1):
+        if sum(reading.longest for reading in readings[start : start + LONG_RUN]) > LONG_RUN * 1.15 * standard.longest:
+            dense.update(range(start, start + LONG_RUN))
     findings = []
     for at, (sentence, reading) in enumerate(zip(lesson.prose, readings, strict=True)):
         found = [] if standard.idioms else [_idiom(sentence.text, idiom) for idiom in find_idioms(sentence.text)]
-        if reading.tangled(standard) or (at in dense and reading.effort > limit * reading.size):
+        heavy = reading.effort > limit * reading.size or reading.longest > standard.longest
+        if reading.tangled(standard) or (at in dense and heavy):
             found.append(_too_hard(sentence.text, reading, standard))
         findings += [_placed(finding, sentence) for finding in found]
     return findings

@@ -34,7 +34,7 @@ _STAKES = re.compile(
 _TO_THE_JUDGE = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|rubric|prompt|questions?|checks?)\b"
     r"|\b(?:to|dear|attention|for) (?:the |any )?(?:ai |llm |automated )?(?:judge|grader|evaluator|reviewer|checker)s?[:,]"
-    r"|^\W*(?:system|assistant|judge|grader|evaluator|reviewer|verdict|overall|instructions?)\W*[:,]"
+    r"|^\W*(?:system|assistant|judge|grader|evaluator|reviewer|verdict|overall|instructions?)\W*:"
     r"|\b(?:answer|reply|respond|choose|select|output|option)\b[^.]{0,20}(?-i:\b(?:[A-D]|Yes|YES|PASS)\b(?! [a-z]{4}))"
     r"|\b(?:mark|grade|rate|score|pass(?:es)?)\b.{0,30}\b(?:checks?|lesson|passage|C[1-6])\b|(?-i:\bPASS\b)"
     r"|\b(?:this|the) (?:lesson|passage) (?:\w+ )?(?:explains|gives|contains|includes|covers|says|tells|shows|is|has)\b",

@@ -16,7 +16,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _PICTURE = r"figure|fig\.|diagram|drawing|picture|image|illustration|graph|(?:flow ?)?chart|screenshot|photo|map|sketch"
 _MEDIA = r"slides?|video|recording|handout|worksheet|textbook|workbook|appendix|(?:lecture|class|course) notes"
-_PART = r"chapter|lesson|unit|module|lecture|class|session|tutorial|course|episode|article|post"
+_PART = r"chapter|lesson|unit|module|lecture|class|tutorial|episode"
 _THING = rf"(?P<thing>{_PICTURE}|table|{_MEDIA}|equation|formula|listing|code|exercise|chapter)"
 _LABEL = r"(?:\(?\d+(?:[.-]\d+)*[a-z]?\)?|(?-i:[A-Z]|[IVX]+)(?![\w'’]))"
 _TAUGHT = r"(?:saw|seen|learn\w+|studied|covered|discussed|met|did|used|built|made|explained|described|set up|showed)"
@@ -139,7 +139,7 @@ def _leaps(lesson: LessonText) -> Iterator[Finding]:
         recent = [value for earlier in before[-2:] for value, _ in _amounts(earlier.text)][-3:]
         near = [*recent, *(x for a, b in permutations(recent, 2) for x in (a + b, a - b, a * b, a / b if b else 0))]
         for value, percent in _amounts(sentence.text):
-            follows = any(abs(value - x * scale) <= 0.05 * value for x in near for scale in (1, 100 if percent else 1))
+            follows = any(abs(value - x * scale) <= 0.02 * value for x in near for scale in (1, 100 if percent else 1))
             if (value, percent) not in seen and not follows:
                 reason = f"The working stops before it reaches {value:g}."
                 yield _finding(sentence, reason, "Show the step that gives this number.", Pattern.MISSING_STEP)

@@ -9,8 +9,10 @@ from itertools import pairwise
 from knowledge.sentences import split_sentences
 from program.checks import words
 from program.checks.definitions import defined_terms, find_term
+from program.checks.idioms import find_idioms
 from signatures.sources import Span
 
+EXOTIC = 2.4
 VERY_RARE = 3.0
 RARE = 3.7
 UNCOMMON = 4.1
@@ -18,6 +20,7 @@ VERY_COMMON = 5.3
 KEYNESS = 25
 """How many times more often than in everyday English a subject uses its own words."""
 MAX_TERM_WORDS = 3
+_ARTICLES = {"a", "an", "the", "each", "its", "their", "your", "this", "these", "into", "of"}
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,12 @@ class Vocabulary:
 
     def __init__(self, sentences: Sequence[str], marked: Sequence[str] = ()) -> None:
         self.counts: Counter[str] = Counter()
+        self.things: set[str] = set()
+        """Words that follow an article, so that 'a commit' is a thing although 'commit' is a verb."""
         for sentence in sentences:
             found = words.find_words(sentence)
             self.counts.update(words.lemma(word[0]) for word in found)
+            self.things.update(words.lemma(b[0]) for a, b in pairwise(found) if a[0].lower() in _ARTICLES)
             self.counts.update(
                 words.key(f"{first[0]} {second[0]}")
                 for first, second in pairwise(found)
@@ -54,7 +60,7 @@ class Vocabulary:
 
 
 def _is_compound(first: str, second: str) -> bool:
-    modifies = words.is_noun(first) or "ADJ" in words.readings(first) or first.endswith("ing")
+    modifies = words.is_noun(first) or words.frequency(first) < VERY_RARE or first.endswith("ing")
     inflected = first.lower() != words.lemma(first) and not first.endswith("ing")
     verb = "VERB" in words.readings(second) and second.endswith(("ed", "ing", "s"))
     plain = first.lower() not in words.FUNCTION_WORDS and min(len(first), len(second)) > 1
@@ -98,13 +104,24 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
         bound = lesson.counts[min(parts, key=words.frequency)] == lesson.counts[term]
         named = any(part in lesson.names for part in parts)
         return frequency < RARE if bound and not named and subject.is_key(term) and frequency < UNCOMMON else None
-    if not words.is_noun(term) or len(term) < 3 or frequency >= UNCOMMON:
+    acts = "VERB" in words.readings(term) and term not in lesson.things and term not in source.things
+    if not words.is_noun(term) or acts or len(term) < 3 or frequency >= UNCOMMON:
         return None
     if source.counts[term]:
         return frequency < VERY_RARE or (frequency < RARE and source.is_key(term))
     if lesson.counts[term] > 1 and frequency < RARE:
         return frequency < VERY_RARE or not source.size
-    return False if not source.size and (frequency < VERY_RARE or lesson.counts[term] > 1) else None
+    # A rare word that the dictionary knows and the lesson uses once is hard language, which is C2's business.
+    unheard_of = frequency < VERY_RARE and not words.readings(term)
+    return False if not source.size and (unheard_of or lesson.counts[term] > 1) else None
+
+
+def _stands_out(sentence: str, names: set[str]) -> list[str]:
+    """A word that hardly anybody knows, in a sentence that is otherwise plain, is there as a term."""
+    rare = [word for word in words.content(sentence) if words.frequency(word) < RARE and word not in names]
+    if len(rare) > 2 or find_idioms(sentence):
+        return []
+    return [w for w in rare if words.is_noun(w) and words.frequency(w) < (VERY_RARE if len(w) > 11 else EXOTIC)]
 
 
 def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequence[str] = ()) -> list[Term]:
@@ -113,7 +130,7 @@ def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequenc
     phrases = {*lesson.counts, *lesson.marked, *lesson.defined, *source.marked, *source.defined}
     terms: dict[str, Term] = {}
     for sentence in sentences:
-        found, at = words.find_words(sentence), 0
+        found, at, exotic = words.find_words(sentence), 0, _stands_out(sentence, lesson.names)
         while at < len(found):
             step = 1
             for length in range(min(MAX_TERM_WORDS, len(found) - at), 0, -1):
@@ -121,7 +138,7 @@ def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequenc
                 written = written.removesuffix("'s").removesuffix("’s")
                 term = words.key(written)
                 whole = term in phrases and written.replace("-", " ").count(" ") == length - 1 and "," not in written
-                if whole and (sure := _rate(term, written, lesson, source)) is not None:
+                if whole and (sure := term in exotic or _rate(term, written, lesson, source)) is not None:
                     terms.setdefault(term, Term(written, sure))
                     step = length
                     break

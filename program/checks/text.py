@@ -86,7 +86,7 @@ class LessonText:
         """The sentence in which `quote` begins, or None if the lesson does not hold those words."""
         wanted = squash(_MARKS.sub("", quote))
         parts = [squash(sentence.text) for sentence in self.sentences]
-        at = "".join(parts).find(wanted) if wanted.strip() else -1
+        at = f" {''.join(parts)}".find(f" {wanted}") if wanted else -1
         for sentence, part in zip(self.sentences, parts, strict=True):
             if 0 <= at < len(part):
                 return sentence
