@@ -77,9 +77,17 @@ def test_a_crash_is_explained_and_the_next_run_starts_afresh(models):
     assert ask(models.runner(), "next") == ["next"]
 
 
+def test_a_choice_is_computed_once(export):
+    batch, replies = Batch(export, 4, 1000), []
+    for number in range(2):
+        batch.take(Order(number, [("system", ""), ("user", " YN")], choices=["Yes", "No"]))
+        replies += batch.step()
+    assert [(reply.number, reply.text) for reply in replies] == [(0, "Yes"), (1, "Yes")]
+    assert batch.pipeline.batches == [1]
+
+
 def test_each_shared_prefix_is_computed_by_one_request_and_then_the_batch_fills(export):
     batch = Batch(export, 4, 1000)
-    batch.pipeline.batches.clear()
     for number in range(8):
         batch.take(Order(number, [("system", "ab"[number % 2] * 100), ("user", str(number))]))
     while batch.busy:

@@ -1,6 +1,7 @@
 """Feeds OpenVINO's continuous-batching pipeline, so that the batch is full and no prefix is computed twice."""
 
-from dataclasses import dataclass, field
+import platform
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,13 @@ BLOCK = 32
 """Tokens in one block of the prefix cache."""
 TOKENS_PER_GB = 25_000
 BEAMS = 10
-PROPERTIES: dict[str, Any] = {}
+STEP_TOKENS = 1024
+REMEMBERED = 10_000
+# By default keys are quantised together with their neighbours, which makes odds depend on what ran before.
+PROPERTIES: dict[str, Any] = {"KEY_CACHE_QUANT_MODE": "BY_TOKEN"}
+if platform.machine().lower() in ("x86_64", "amd64"):
+    # These select 8-bit integer kernels, which beat bf16, and odds then come in finer steps.
+    PROPERTIES |= {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128}
 
 
 @dataclass
@@ -39,7 +46,7 @@ class Batch:
         scheduler.enable_prefix_caching = True
         scheduler.cache_size = -(-context // TOKENS_PER_GB)
         scheduler.max_num_seqs = size * BEAMS
-        scheduler.max_num_batched_tokens = 256
+        scheduler.max_num_batched_tokens = STEP_TOKENS
         self.pipeline = genai.ContinuousBatchingPipeline(folder, scheduler, "CPU", PROPERTIES)
         self.chat = Chat(folder, self.pipeline.get_tokenizer())
         self.size, self.context = size, context
@@ -48,6 +55,8 @@ class Batch:
         self.computed: set[int] = set()
         self.replies: list[Reply] = []
         self.numbers = count()
+        self.chosen: dict[int, Reply] = {}
+        """A prompt that is wholly cached takes another kernel, with slightly other odds. So none is run twice."""
 
     @property
     def busy(self) -> bool:
@@ -67,6 +76,9 @@ class Batch:
         if len(prompt) >= self.context:
             # The pipeline would accept it, and answer with nothing.
             self.replies.append(Reply(order.number, "overflow", len(prompt)))
+            return
+        if known := self.chosen.get(hash((*prompt, *order.choices))):
+            self.replies.append(replace(known, number=order.number))
             return
         whole = (tuple(prompt[end - BLOCK : end]) for end in range(BLOCK, len(prompt), BLOCK))
         blocks = list(accumulate(whole, lambda before, block: hash((before, block)), initial=0))[1:]
@@ -139,9 +151,11 @@ class Batch:
     def choose(self, job: Job, beams: list[Any]) -> None:
         likeliest = {beam.generated_ids[0]: beam.generated_log_probs[0] for beam in beams if beam.generated_ids}
         if odds := weigh(job.openers, likeliest):
-            self.replies.append(
-                Reply(job.order.number, "stop", len(job.prompt), 1, max(odds, key=odds.__getitem__), odds)
-            )
+            reply = Reply(job.order.number, "stop", len(job.prompt), 1, max(odds, key=odds.__getitem__), odds)
+            if len(self.chosen) >= REMEMBERED:
+                del self.chosen[next(iter(self.chosen))]
+            self.chosen[hash((*job.prompt, *job.order.choices))] = reply
+            self.replies.append(reply)
         else:
             # The model wants to say something else first. Its pattern will hold it to the choices.
             self.waiting.append(Job(job.order, job.prompt, {}, job.blocks))

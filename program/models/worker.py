@@ -28,6 +28,10 @@ def main(folder: str, size: str, context: str) -> None:
     inbox: SimpleQueue[list[Order | Cancel]] = SimpleQueue()
     threading.Thread(target=listen, args=(inbox,), daemon=True).start()
     batch = Batch(Path(folder), int(size), int(context))
+    # The first inference repacks the weights, which takes seconds. It is done while the run gathers its sources.
+    batch.take(Order(-1, [("system", ""), ("user", "Hello")], max_tokens=2))
+    while batch.busy:
+        batch.step()
     while True:
         while not (batch.busy and inbox.empty()):
             for message in inbox.get():
