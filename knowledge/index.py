@@ -36,7 +36,8 @@ class Index:
 
     def update(self, passages: Sequence[Passage]) -> int:
         """Makes these the passages of their documents. Returns how many had to be embedded."""
-        return self._run(lambda collection: self._update(collection, _by_id(passages)))
+        rows = _by_id(passages)
+        return self._run(lambda collection: self._update(collection, rows))
 
     def search(self, passages: Sequence[Passage], queries: Sequence[str], limit: int) -> list[list[Hit]]:
         """The best of these passages for each query, best first. Those that are new are embedded first."""

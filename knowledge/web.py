@@ -1,5 +1,6 @@
 """Fetches pages within limits of time, size and address."""
 
+import re
 import threading
 import time
 from collections.abc import Iterable
@@ -60,6 +61,10 @@ class Web:
     def read(self, spec: str, crawling: bool = False) -> Document:
         """A page or file as a document. `crawling` is for URLs that no user chose: it obeys robots.txt."""
         url, _, selector = spec.partition("#")
+        if re.match(r"\w+://[^/?]*@", url):
+            raise InputError(
+                "A URL with a name or password in it would be printed in citations. Save the page instead."
+            )
         try:
             reply = self.fetch(url, crawling=crawling)
         except FetchError as error:
@@ -117,7 +122,7 @@ class Web:
         *spares, last = [name] if site in self.trusted else public_addresses(name, port)
         # A proxy would look the name up again, so only a trusted host may be reached through one.
         transport = None if site in self.trusted and not is_loopback(host) else httpx.HTTPTransport()
-        headers = {"Host": target.netloc, "User-Agent": self.agent, "Accept-Encoding": b"gzip"}
+        headers = {b"Host": target.netloc, b"User-Agent": self.agent, b"Accept-Encoding": b"gzip"}
         with httpx.Client(transport=transport, headers=headers, timeout=self.seconds) as client:
 
             def ask(address: str) -> Reply:

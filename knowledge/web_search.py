@@ -1,9 +1,8 @@
-"""The search services. Each finds the URLs for a query and reads the pages behind them."""
+"""The search services. Each finds the URLs for a query."""
 
 import html
 import json
 import re
-import time
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote, urlencode, urljoin
@@ -43,7 +42,7 @@ class _Article(BaseModel):
 class Service:
     name: str
 
-    def __init__(self, web: Web, endpoint: str, max_wait: float, pause: Pause = time.sleep) -> None:
+    def __init__(self, web: Web, endpoint: str, max_wait: float, pause: Pause) -> None:
         self.web, self.endpoint, self.max_wait, self.pause = web, endpoint, max_wait, pause
 
     def search(self, query: str) -> list[str]:
@@ -52,9 +51,6 @@ class Service:
             return self._search(query)[:RESULTS]
         except ValidationError:
             raise FetchError("its reply was not a list of results") from None
-
-    def read(self, url: str) -> Document:
-        return self.web.read(url, crawling=True)
 
     def _search(self, query: str) -> list[str]:
         raise NotImplementedError
@@ -97,8 +93,9 @@ class Wikipedia(Service):
         return [self._articles + quote(title, safe="(),:/") for title in titles if title]
 
     def read(self, url: str) -> Document:
+        """Any search result, whichever service found it: an article through the API, another page as robots may."""
         if not url.startswith(self._articles):
-            return super().read(url)
+            return self.web.read(url, crawling=True)
         title = unquote(url.removeprefix(self._articles))
         try:
             # The plain-text extracts of this API lose formulas and tables; the parsed page keeps them.
@@ -144,4 +141,4 @@ class Serper(Service):
                     "or unset it to search Wikipedia."
                 ) from None
             raise
-        return [hit.link for hit in _Hits.model_validate(found).organic if hit.link]
+        return [hit.link.partition("#")[0] for hit in _Hits.model_validate(found).organic if hit.link]

@@ -1,6 +1,5 @@
 """Web research: search, read, take notes, and let a gate in code decide whether that was enough."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,10 +9,10 @@ from knowledge.addresses import FetchError
 from knowledge.coverage import key_words, measure
 from knowledge.embedding import Embedder
 from knowledge.passages import cut, rank
-from knowledge.web_search import Serper, Service, Wikipedia
+from knowledge.web_search import Serper, Wikipedia
 from program.models.runner import Runner
 from program.settings import Settings, secret
-from program.sources import web_client
+from program.sources import wikipedia
 from signatures.errors import InputError, NoSources
 from signatures.events import Notice
 from signatures.research import NoteTask, QueryTask, TakeNotes, WordQuery
@@ -66,7 +65,10 @@ class Researcher(dspy.Module):
 
     def forward(self, topic: str, runner: Runner, skip: Callable[[str], None]) -> Research:
         """Raises NoSources, whose message is a clause that says why."""
-        service = self.service(runner)
+        settings = self.settings
+        reader = wikipedia(settings, pause=runner.pause)
+        key = secret("SERPER_API_KEY")
+        service = Serper(reader.web, settings.serper_url, settings.max_wait, runner.pause, key) if key else reader
         tried: list[str] = []
         seen: set[str] = set()
         documents: list[Document] = []
@@ -79,7 +81,7 @@ class Researcher(dspy.Module):
             except FetchError as error:
                 raise NoSources(f"{service.name} could not be searched: {error}") from None
             # Pages that were too thin alone may be enough together.
-            if pages := self.read(topic, urls, service, seen, runner, skip):
+            if pages := self.read(topic, urls, reader, seen, runner, skip):
                 documents += pages
                 points = self.notes(topic, documents, runner)
                 failure = gate(topic, points, self.embedder) or ""
@@ -88,14 +90,6 @@ class Researcher(dspy.Module):
                     runner.emit(Notice(text=f"Research notes, which are not evidence:\n{notes}"))
                     return Research(documents, notes)
         raise NoSources(f"{QUERIES} searches of {service.name} were not enough: {failure}")
-
-    def service(self, runner: Runner) -> Service:
-        settings = self.settings
-        if key := secret("SERPER_API_KEY"):
-            web = web_client(settings, [settings.serper_url])
-            return Serper(web, settings.serper_url, settings.max_wait, runner.pause, key)
-        web = web_client(settings, [settings.wikipedia_url])
-        return Wikipedia(web, settings.wikipedia_url, settings.max_wait, runner.pause)
 
     def next_query(self, topic: str, tried: list[str], runner: Runner) -> str:
         """The model sees the topic and nothing else of the user's, so nothing else can reach a query."""
@@ -108,7 +102,13 @@ class Researcher(dspy.Module):
         return next(query for query in (*options, *fallbacks) if query and query.casefold() not in known)
 
     def read(
-        self, topic: str, urls: list[str], service: Service, seen: set[str], runner: Runner, skip: Callable[[str], None]
+        self,
+        topic: str,
+        urls: list[str],
+        reader: Wikipedia,
+        seen: set[str],
+        runner: Runner,
+        skip: Callable[[str], None],
     ) -> list[Document]:
         """The first pages that cover the topic."""
         pages: list[Document] = []
@@ -116,7 +116,7 @@ class Researcher(dspy.Module):
             runner.pause(0)
             seen.add(url)
             try:
-                page = service.read(url)
+                page = reader.read(url)
             except InputError as error:
                 skip(str(error))
                 continue
@@ -137,18 +137,18 @@ class Researcher(dspy.Module):
         passages = [passage for document in documents for passage in cut(document, self.settings.chunk_words)]
         (hits,) = rank(passages, [topic], NOTES, self.embedder)
         spans = {document.location: document.spans for document in documents}
+        openings: list[Point] = []
+        rest: list[Point] = []
+        for passage in (hit.passage for hit in hits):
+            texts = [span.text for span in spans[passage.location][passage.start : passage.end] if span.is_evidence]
+            for n in range(0, len(texts), 2):
+                (rest if n else openings).append(Point(" ".join(texts[n : n + 2]), passage.location))
         # A short page has few passages, so their later sentences are used too.
-        rows = [
-            (n, " ".join(span.text for span in own[n : n + 2]), hit.passage.location)
-            for hit in hits
-            if (own := [s for s in spans[hit.passage.location][hit.passage.start : hit.passage.end] if s.is_evidence])
-            for n in range(0, len(own), 2)
-        ]
-        excerpts = {f"note{n}": row[1:] for n, row in enumerate(sorted(rows, key=lambda row: row[0])[:NOTES])}
+        excerpts = {f"note{n}": point for n, point in enumerate([*openings, *rest][:NOTES])}
         tasks = [
-            NoteTask(id=id, excerpt=" ".join(text.split()[:EXCERPT_WORDS]), form=r"[^\n]+", max_tokens=64)
-            for id, (text, _) in excerpts.items()
+            NoteTask(id=id, excerpt=" ".join(point.text.split()[:EXCERPT_WORDS]), form=r"[^\n]+", max_tokens=64)
+            for id, point in excerpts.items()
         ]
         results = runner.ask("summarizer", self.take_notes, tasks, optional=True, topic=topic)
-        points = (Point(re.sub(r"\s+", " ", result.note).strip(), excerpts[result.id][1]) for result in results)
+        points = (Point(" ".join(result.note.split()), excerpts[result.id].url) for result in results)
         return [point for point in points if point.text]

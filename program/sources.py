@@ -1,5 +1,7 @@
 """Reads the documents that a run names, keeps or used before. Nothing here loads a model."""
 
+import re
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +17,7 @@ from signatures.sources import Document, SourceRef
 
 if TYPE_CHECKING:
     from knowledge.web import Web
+    from knowledge.web_search import Wikipedia
 
 Skipped = Callable[[str], None]
 REFERENCES = Path(knowledge.__file__).parent / "references"
@@ -54,16 +57,21 @@ def reread(refs: Sequence[SourceRef], settings: Settings, web: bool = True) -> l
         if ref.origin == "library" and ref.location in kept:
             return _read_entry(kept[ref.location], settings)
         if ref.origin == "web":
-            from knowledge.web_search import Wikipedia
-
-            client = web_client(settings, [settings.wikipedia_url, settings.serper_url], web)
-            return Wikipedia(client, settings.wikipedia_url, settings.max_wait).read(ref.location)
+            return wikipedia(settings, web).read(ref.location)
         return _read(ref.location, settings, lambda _: None, web)[0]
 
     return [renamed(read(ref), ref.name) for ref in refs]
 
 
-def web_client(settings: Settings, trusted: Sequence[str], web: bool = True) -> "Web":
+def wikipedia(settings: Settings, web: bool = True, pause: Callable[[float], None] = time.sleep) -> "Wikipedia":
+    """Its client may reach the search endpoints that the user set, and otherwise only public addresses."""
+    from knowledge.web_search import Wikipedia
+
+    client = _client(settings, [settings.wikipedia_url, settings.serper_url], web)
+    return Wikipedia(client, settings.wikipedia_url, settings.max_wait, pause)
+
+
+def _client(settings: Settings, trusted: Sequence[str], web: bool) -> "Web":
     from knowledge.web import Web
 
     return Web(settings.fetch_timeout, settings.fetch_bytes, settings.contact, trusted, offline=not web)
@@ -71,12 +79,19 @@ def web_client(settings: Settings, trusted: Sequence[str], web: bool = True) -> 
 
 def _read(spec: str, settings: Settings, skipped: Skipped, web: bool) -> list[Document]:
     if is_url(spec):
-        return [web_client(settings, [spec] if settings.private_urls else [], web).read(spec)]
+        return [_client(settings, [spec] if settings.private_urls else [], web).read(spec)]
     if spec.startswith(BUNDLED):
         if found := [document for document in read_bundled() if document.location == spec]:
             return found
         raise InputError(f"This version has no bundled reference named {spec.removeprefix(BUNDLED)}.")
-    return read_source(spec, skipped, Parsed(settings.home / "parsed").read)
+
+    def read(data: bytes, name: str, location: str, suffix: str) -> Document:
+        # Such a path could not be written into a lesson's records.
+        if re.search("[\ud800-\udfff]", location):
+            raise InputError(f"The path of {name} is not valid UTF-8. Rename the file or its folder.")
+        return Parsed(settings.home / "parsed").read(data, name, location, suffix)
+
+    return read_source(spec, skipped, read)
 
 
 def _read_entry(entry: Entry, settings: Settings) -> Document:

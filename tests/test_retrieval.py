@@ -1,5 +1,6 @@
 import json
 import random
+import socket
 import subprocess
 import sys
 import zlib
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from cli import cli
 from knowledge import parsed
 from knowledge.documents import read_text
+from knowledge.embedding import Embedder
 from knowledge.hub import model_folder
 from knowledge.index import Index
 from knowledge.library import Library
@@ -97,6 +99,15 @@ def test_embeddings_are_unit_float32_rows(embedder):
     assert embedder.encode([]).shape == (0, vectors.shape[1])
 
 
+def test_a_cached_model_opens_no_connection(embedder, monkeypatch, capfd):
+    expected = embedder.encode(["The tide is high."])
+    capfd.readouterr()
+    for name in ("getaddrinfo", "create_connection"):
+        monkeypatch.setattr(socket, name, lambda *args, **kwargs: pytest.fail("It used the network."))
+    assert np.allclose(Embedder(embedder.model_name).encode(["The tide is high."]), expected, atol=1e-5)
+    assert capfd.readouterr() == ("", "")
+
+
 def test_a_model_is_a_folder_or_a_hub_id(tmp_path):
     assert model_folder(str(tmp_path)) == tmp_path
     with pytest.raises(InputError, match="neither a folder"):
@@ -135,6 +146,14 @@ def test_known_documents_are_used_without_a_search(settings, embedder):
     runner = scripted_models(settings, None).runner()
     material = gather(Request(topic="Tides"), settings, embedder, runner, (documents, "web"))
     assert (material.spans, material.sources[0].origin) == (documents[0].spans, "web")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name.")
+def test_a_path_that_is_not_utf8_is_skipped_with_the_cause(settings, notices):
+    write("docs/caf\udce9.md", BREAD)
+    write("docs/a.md", TIDES)
+    assert [document.name for document in read_documents(["docs"], settings, notices.append)] == ["a.md"]
+    assert "not valid UTF-8" in notices[0]
 
 
 def test_another_language_needs_a_capable_model(run):
@@ -232,7 +251,7 @@ def test_a_damaged_index_is_rebuilt_with_one_notice(run, home, notices, knowledg
 
 def test_a_chroma_server_that_is_down_is_named(run, closed_url):
     with pytest.raises(InputError, match="LESSONPROOF_CHROMA_URL"):
-        run("Tides", settings=Settings(chroma_url=closed_url))
+        run("RAG", settings=Settings(chroma_url=closed_url))
 
 
 ADD = """

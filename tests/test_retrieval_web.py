@@ -82,6 +82,12 @@ def test_a_redirect_to_a_private_address_is_not_followed(site, private, settings
     assert not private.requests
 
 
+def test_a_password_never_reaches_a_citation(site, settings):
+    with pytest.raises(InputError, match="password") as refusal:
+        read_documents([site.page("/tides.md", TIDES).replace("//", "//me:hunter2@")], settings, print)
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_the_service_may_not_name_a_private_address(private):
     with pytest.raises(InputError, match="private address"):
         read_documents([f"{private.url}/tides.md"], Settings(private_urls=False), print)
