@@ -105,6 +105,8 @@ def test_a_run_without_a_lesson_has_no_page():
         ("g = 9.8 m/s^2", "mfrac", []),
         ("a/b/c", "mfrac", []),
         ("10^12 + 10^-5 + e^(x + 1)", "msup", [["10", "12"], ["10", "−5"], ["e", "x+1"]]),
+        ("c = sqrt(a + b)/2.", "msqrt", [["a+b"]]),
+        ("2H2 + O2 → 2H2O", "msub", [["H", "2"], ["O", "2"], ["H", "2"]]),
         ("R_total = R_1 + R_2", "msub", [["R", "total"], ["R", "1"], ["R", "2"]]),
     ],
 )

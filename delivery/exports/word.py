@@ -12,7 +12,7 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from delivery.pages import formula
-from delivery.pages.text import pieces, table_rows, term_pattern
+from delivery.pages.text import pieces, term_pattern
 from delivery.pages.view import Line, View
 from delivery.terminal import inert
 from program.markdown import BACKGROUND_MARK
@@ -127,21 +127,14 @@ def _marks(paragraph: Paragraph, line: Line) -> None:
 
 
 def _listing(document: Document, line: Line) -> None:
-    statement = line.statement
-    paragraph = None
-    if statement.language == "formula":
-        for row in filter(str.strip, inert(statement.text).splitlines()):
-            paragraph = document.add_paragraph(style="Code")
+    text = inert(line.statement.text)
+    paragraph = document.add_paragraph(style="Code")
+    if line.statement.language == "formula":
+        for number, row in enumerate(text.splitlines()):
+            paragraph.add_run("\n" * bool(number))
             paragraph._p.append(_math("oMath", *_equation(formula.parse(row))))
-    elif statement.language == "table":
-        rows = table_rows(statement)
-        table = document.add_table(len(rows), max(map(len, rows)), "Table Grid")
-        for cells, texts in zip(table.rows, rows, strict=True):
-            for cell, text in zip(cells.cells, texts, strict=False):
-                _write(cell.paragraphs[0], text)
     else:
-        paragraph = document.add_paragraph(inert(statement.text), "Code")
-    paragraph = paragraph or document.add_paragraph()
+        paragraph.add_run(text)
     paragraph.add_run("  ")
     _marks(paragraph, line)
 
@@ -156,6 +149,8 @@ def _equation(node: formula.Node) -> list[BaseOxmlElement]:
     if node.tag in _LAYOUTS:
         layout, *parts = _LAYOUTS[node.tag]
         return [_math(layout, *(_math(part, *_equation(c)) for part, c in zip(parts, node.children, strict=True)))]
+    if node.tag == "msqrt":
+        return [_math("rad", _math("radPr", _math("degHide")), _math("deg"), _math("e", *_equation(node.children[0])))]
     if node.tag == "mrow":
         return [element for child in node.children for element in _equation(child)]
     text = _math("t")

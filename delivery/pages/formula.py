@@ -8,6 +8,10 @@ from itertools import groupby
 from markupsafe import Markup
 
 _TOKEN = re.compile(r"(?P<mn>\d+(?:[.,]\d+)*)|(?P<mi>[^\W\d_]+)|(?P<mspace>\s+)|(?P<mo><=|>=|!=|->|.)")
+# Two letters, as in `V = IR`, are two variables, unless they spell a word.
+_PRODUCT = re.compile(r"(?!ln|pH|o[fr]|i[fns]|to|a[st]|by)\w\w")
+# In a chemical equation, the 2 of CO2 is a subscript.
+_REACTION = re.compile(r"[A-Z]\d.*[→⟶⇌]|[→⟶⇌].*[A-Z]\d")
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _SCRIPTS = {"^": "msup", "_": "msub"}
 _SIGNS = set("+-−–")
@@ -26,9 +30,12 @@ class Node:
 
 
 def parse(line: str) -> Node:
-    tokens = (Node(str(found.lastgroup), found[0]) for found in _TOKEN.finditer(line.strip()))
-    if sum(map(line.count, "({[^_")) > _MAX_NESTING:
+    marked = re.sub(r"(?<=\w)\.$", "", line.strip())
+    if _REACTION.search(marked):
+        marked = re.sub(r"(?<=[A-Za-z])(?=\d)", "_", marked)
+    if sum(map(marked.count, "({[^_")) > _MAX_NESTING:
         return Node("mtext", line)
+    tokens = (Node(str(found.lastgroup), found[0]) for found in _TOKEN.finditer(marked))
     return Node("mrow", children=tuple(_row(tokens, "")))
 
 
@@ -49,6 +56,8 @@ def mathml(formula: str) -> Markup:
 def _element(node: Node) -> Markup:
     if node.tag == "mspace":
         return Markup('<mspace width="0.22em"></mspace>')
+    if node.text == "/":  # as an operator it would be spaced like a plus
+        return Markup("<mtext>/</mtext>")
     attribute = ' stretchy="false"' if node.tag == "mo" else ' mathvariant="normal"' if node.tag == "unit" else ""
     tag = "mi" if node.tag == "unit" else node.tag
     inside = Markup().join(map(_element, node.children)) if node.children else node.text
@@ -63,7 +72,11 @@ def _row(tokens: Iterator[Node], closer: str) -> list[Node]:
             end = [token]
             break
         inner = _CLOSERS.get(token.text)
-        nodes.append(Node("mrow", token.text, (token, *_row(tokens, inner))) if inner else token)
+        node = Node("mrow", token.text, (token, *_row(tokens, inner))) if inner else token
+        if inner and nodes and nodes[-1].text in ("sqrt", "√"):
+            nodes[-1] = Node("msqrt", children=(_bare(node),))
+        else:
+            nodes.append(node)
     row: list[Node] = []
     for between, group in groupby(_scripts(_units(nodes)), lambda node: node.text in _BETWEEN_TERMS):
         term = list(group)
@@ -77,6 +90,8 @@ def _units(nodes: list[Node]) -> list[Node]:
     for node in nodes:
         before = [n.tag if n.tag != "mo" else n.text for n in row[-2:]]
         is_unit = node.tag == "mi" and before in (["mn", "mspace"], ["unit", "/"], ["unit", "·"], ["unit", "⋅"])
+        if node.tag == "mi" and not is_unit and _PRODUCT.fullmatch(node.text):
+            node = Node("mrow", children=tuple(Node("mi", letter) for letter in node.text))
         row.append(Node("unit", node.text) if is_unit else node)
     return row
 

@@ -43,7 +43,6 @@ _TEMPLATES.globals.update(assets=_assets, NAMES=NAMES, SIX=SIX)
 _TEMPLATES.filters.update(
     inline=text.inline,
     code=text.code,
-    table_rows=text.table_rows,
     mathml=formula.mathml,
     source_hash=_source_hash,
     day=_day,

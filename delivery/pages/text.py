@@ -50,7 +50,3 @@ def code(statement: Statement) -> Markup:
     except ClassNotFound:
         return escape(statement.text)
     return Markup(highlight(statement.text, lexer, HtmlFormatter(nowrap=True)).removesuffix("\n"))
-
-
-def table_rows(statement: Statement) -> list[list[str]]:
-    return [[cell.strip() for cell in row.split(" | ")] for row in statement.text.splitlines()]

@@ -13,6 +13,7 @@ from delivery.service.guard import COOKIE, SIGN_IN, same, session
 from delivery.service.schemas import SignIn
 from delivery.service.uploads import MAX_FILE_BYTES
 from knowledge.documents import FORMATS
+from knowledge.sentences import split_sentences
 from signatures.runs import Status
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
@@ -39,7 +40,10 @@ def lesson(run_id: str, desk: TheDesk) -> str:
     if record.status is Status.RUNNING:
         return render("app/live.html", record=record)
     if not record.lesson:
-        return render("app/stopped.html", record=record, resumable=desk.can_resume(record))
+        # Advice about a command-line flag is no use here; the page gives its own.
+        first, *advice = split_sentences(record.error or "") or [""]
+        cause = " ".join([first, *(sentence for sentence in advice if " --" not in sentence)])
+        return render("app/stopped.html", record=record, cause=cause, resumable=desk.can_resume(record))
     return render_page(record, "app/review.html", formats=available(record), resumable=desk.can_resume(record))
 
 

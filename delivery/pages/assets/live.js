@@ -1,12 +1,13 @@
 // Follows a run: its steps, its draft and its checks. When it ends, the page becomes the lesson.
 const stream = new EventSource(document.querySelector("[data-events]").dataset.events);
-const [steps, draft] = ["steps", "draft"].map((id) => document.getElementById(id));
+const [steps, draft, now] = ["steps", "draft", "now"].map((id) => document.getElementById(id));
 const bar = document.querySelector("progress");
 const judged = new Set();
 const on = (type, handle) => stream.addEventListener(type, (event) => handle(JSON.parse(event.data)));
 
 on("step", ({ text }) => {
   steps.append(element("li", text, "step"));
+  now.textContent = `${text}…`;
   bar.hidden = true;
 });
 on("notice", ({ text }) => steps.append(element("li", text, "aside")));
