@@ -107,11 +107,17 @@ class Subscriptions:
     def add(self, subscription: Subscription) -> None:
         """Its paths are written as given. It replaces a subscription that has the same folder."""
         import tomlkit
+        from tomlkit.items import AoT
 
         shown = {"cron", "timezone", *subscription.model_dump(exclude_defaults=True)}
         fields = subscription.model_dump(include=shown)
         with self._editing() as (document, folders):
-            lessons = document.setdefault("lesson", tomlkit.aot())
+            if not isinstance(lessons := document.get("lesson"), AoT):
+                # Missing, or written inline as `lesson = [...]`.
+                inline, lessons = document.pop("lesson", []), tomlkit.aot()
+                for entry in inline:
+                    lessons.append(entry.unwrap())
+                document.append("lesson", lessons)
             if (folder := absolute(subscription.out, self.path.parent)) in folders:
                 entry = lessons[folders.index(folder)]
                 entry.update(fields)
@@ -125,7 +131,10 @@ class Subscriptions:
     def remove(self, subscription: Subscription) -> None:
         with self._editing() as (document, folders):
             if subscription.out in folders:
-                del document["lesson"][folders.index(subscription.out)]
+                if len(folders) == 1:
+                    del document["lesson"]
+                else:
+                    del document["lesson"][folders.index(subscription.out)]
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Any, list[str]]]:

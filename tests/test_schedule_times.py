@@ -69,6 +69,19 @@ def test_changing_the_file_keeps_comments():
     assert [s.quiz for s in file.read()] == [False] and "# too hard" in file.path.read_text()
 
 
+@pytest.mark.parametrize("text", ["", ENTRY, "lesson = []", 'lesson = [{topic = "Tides", out = "tides"}]\nformat = 1'])
+def test_a_file_can_be_emptied_and_filled_again(text):
+    Path("l.toml").write_text(text)
+    file = Subscriptions(Path("l.toml"))
+    before = len(file.read())
+    file.add(Subscription(topic="Moon", out="moon"))
+    assert len(file.read()) == before + 1
+    for subscription in file.read():
+        file.remove(subscription)
+    file.add(Subscription(topic="Sun", out="sun"))
+    assert [s.topic for s in file.read()] == ["Sun"]
+
+
 @contextmanager
 def serving(bench, file, emit=ignore):
     outcomes = queue.Queue()

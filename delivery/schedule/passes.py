@@ -1,5 +1,6 @@
 """One pass over one subscription: read its sources again, and regenerate the lesson if there is reason to."""
 
+import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -36,7 +37,10 @@ _STALE = 1
 def check(studio: Studio, subscription: Subscription) -> Outcome:
     """Whether the lesson's facts still hold. Loads no model and writes nothing."""
     work = _Pass(studio, subscription, ignore, None)
-    return work.guarded(work.check)
+    with tempfile.TemporaryDirectory() as scratch:
+        if subscription.sources:  # reading a large file leaves its parsed text in the home folder
+            work.settings = studio.settings.model_copy(update={"home": Path(scratch)})
+        return work.guarded(work.check)
 
 
 def refresh(
@@ -61,7 +65,7 @@ def refresh(
 
 class _Pass:
     def __init__(self, studio: Studio, subscription: Subscription, emit: Emit, stop: threading.Event | None) -> None:
-        self.studio, self.emit, self.stop = studio, emit, stop
+        self.studio, self.settings, self.emit, self.stop = studio, studio.settings, emit, stop
         self.request, self.folder = subscription.request(), Path(subscription.out)
         self.outcome = Outcome(topic=subscription.topic, out=subscription.out, action="unchanged")
         self.documents: list[Document] = []
@@ -85,9 +89,9 @@ class _Pass:
         self.request = request = clean_request(self.request)
         proof = read_proof(self.folder / PROOF) if (self.folder / PROOF).exists() else None
         if request.sources:
-            self.documents = read_documents(request.sources, self.studio.settings, lambda _: None, request.web)
+            self.documents = read_documents(request.sources, self.settings, lambda _: None, request.web)
         elif proof and same_topic(proof.topic, request.topic):
-            self.documents = reread(proof.sources, self.studio.settings, request.web)
+            self.documents = reread(proof.sources, self.settings, request.web)
         if proof and same_topic(proof.topic, request.topic):
             return Freshness(proof, self.documents)
         self.outcome.reasons = ["the folder has no lesson on this topic yet"]
