@@ -107,13 +107,16 @@ def _gather(run: Run, start: Start) -> Inputs:
     studio, request = run.studio, run.record.request
     if start.revision.edited is None:
         run.runner.warm("teacher")
+    material = start.material or gather(request, studio.settings, studio.embedder, run.runner)
+    seen = set(start.seen)
     brief = Brief(
         topic=request.topic,
         audience=request.audience,
         must_cover=request.must_cover,
         pitfalls=studio.failures.pitfalls(),
+        new_spans=[span.id for span in material.spans if seen and span.id not in seen],
     )
-    return Inputs(brief=brief, material=start.material or gather(request, studio.settings, studio.embedder, run.runner))
+    return Inputs(brief=brief, material=material)
 
 
 def _first_version(attempts: Attempts, start: Start) -> Version:
