@@ -30,7 +30,9 @@ def unproved(lesson: Lesson, attempt: Attempt) -> list[Statement]:
     if accuracy.status == "NOT_RUN":
         return []
     faulted = {finding.statement for finding in accuracy.findings}
-    return [s for s in lesson.statements if s.id in faulted or (s.kind in _CITED and not s.proved)]
+    # Outside English nothing can be proved, and only a capable model's findings say what is wrong.
+    provable = any(statement.proved for statement in lesson.statements)
+    return [s for s in lesson.statements if s.id in faulted or (provable and s.kind in _CITED and not s.proved)]
 
 
 def without(lesson: Lesson, cut: list[Statement]) -> Lesson:

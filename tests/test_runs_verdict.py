@@ -58,6 +58,11 @@ def test_what_follows_a_cut_keeps_its_own_list_item():
     assert [(s.id, s.layout) for s in cut.statements] == [("s1", "step"), ("s3", "step")]
 
 
+def test_where_nothing_can_be_proved_only_findings_are_cut():
+    lesson = lesson_of(fact(1, proved=False), fact(2, proved=False))
+    assert [s.id for s in verdict.unproved(lesson, attempt(C1=["s2"]))] == ["s2"]
+
+
 def test_the_best_attempt_is_the_one_nearest_to_shipping_clean():
     lesson = lesson_of(*map(fact, range(20)))
     best_first = [
