@@ -5,10 +5,11 @@ from concurrent.futures import Future
 
 import dspy
 from dspy.lm15 import Message, Request, Usage
+from pydantic import ValidationError
 from pydantic_core import to_json
 
 from program.models.adapter import TaskAdapter, reply_text, result_type
-from program.models.engine import Engine, make_response, text_of
+from program.models.engine import Engine, Unusable, make_response, text_of
 from program.models.models import Models
 from program.models.runner import Model
 from signatures.errors import ModelError
@@ -45,7 +46,10 @@ class ScriptedAdapter(TaskAdapter):
         return Request(model=model, messages=(Message.user(text),))
 
     def read(self, signature, tasks, response):
-        return [result_type(signature)(**fields) for fields in json.loads(reply_text(response))]
+        try:
+            return [result_type(signature)(**fields) for fields in json.loads(reply_text(response))]
+        except ValidationError:
+            raise Unusable("the reply was not in the form asked for") from None
 
 
 class ScriptedEngine(Engine):

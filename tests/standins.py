@@ -18,7 +18,6 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 import signatures
-from program.models.adapter import result_type
 from program.models.bulk import dump, reply_schema
 from signatures.errors import ModelError
 from tests.scripted import known_signatures
@@ -107,7 +106,7 @@ def results_for(seen, answer):
         for task in work["tasks"]
     ]
     answers = [(task, answer(signature.__name__, task, context)) for task in tasks]
-    return [result_type(signature)(id=task.id, **fields) for task, fields in answers if fields is not None]
+    return [{"id": task.id, **fields} for task, fields in answers if fields is not None]
 
 
 def success(dialect, text, finish):
@@ -219,7 +218,7 @@ class StandIn:
         if fault == "missing id":
             results.pop()
         if fault == "invented ids":
-            results = [result.model_copy(update={"id": f"invented-{result.id}"}) for result in results]
+            results = [{**result, "id": f"invented-{result['id']}"} for result in results]
         text = to_json({"results": results}).decode()
         return f'<think>Is it {{"results": []}}?</think>\n```json\n{text}\n```' if fault == "thinking" else text
 

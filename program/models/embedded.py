@@ -17,11 +17,11 @@ from queue import SimpleQueue
 from dspy.lm15 import Request, Response, Usage
 
 from program.models.child import Child
-from program.models.engine import Engine, make_response, settle, text_of, too_long
+from program.models.engine import Engine, Transient, make_response, settle, text_of, too_long
 from program.models.messages import Cancel, Order, Reply
 from program.models.prepare import prepare, prepared
 from program.settings import Settings
-from signatures.errors import InputError, ModelError
+from signatures.errors import InputError
 from signatures.events import Emit, ignore
 
 WORKER = "program.models.worker"
@@ -61,8 +61,11 @@ class Worker:
         self.folder = folder
         try:
             limit = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
+            (folder / "tokenizer.json").stat()
         except (OSError, ValueError):
-            raise InputError(f"The model in {folder} has no readable config.json. Replace or delete it.") from None
+            raise InputError(
+                f"{folder} lacks a readable config.json or tokenizer.json. Replace or delete it."
+            ) from None
         self.context = min(settings.context_tokens, limit or settings.context_tokens)
         self.child = Child(WORKER, folder, settings.batch_size, self.context)
         self.outbox: SimpleQueue[list[Order] | list[Cancel]] = SimpleQueue()
@@ -117,9 +120,9 @@ class Worker:
             settle(future, make_response(request, reply.text, reply.finish, usage, odds=reply.odds))
 
     def fail(self) -> None:
-        advice = f"If this happens again, replace or delete {self.folder}, or choose a hosted model."
+        self.outbox.put([])  # Wakes the writer, so that it ends.
         for _, future in list(self.calls.values()):
-            settle(future, ModelError(f"The embedded model stopped: {self.failure}. {advice}"))
+            settle(future, Transient(f"the process that runs {self.folder} stopped ({self.failure})", 0))
 
 
 def order(number: int, request: Request) -> Order:

@@ -17,7 +17,7 @@ QUOTED_CHARACTERS = 240
 def quote(endpoint: Endpoint, message: str) -> str:
     """The provider's own words on one line. Some providers echo the key, or its two ends."""
     if endpoint.key:
-        message = message.replace(endpoint.key, "[key]")
+        message = re.sub(rf"(?<![a-z]){re.escape(endpoint.key)}(?![a-z])", "[key]", message)
     message = re.sub(r"\S*\*{4,}\S*", "[key]", message.partition("\n\n  To fix:")[0])
     words = "".join(letter if letter.isprintable() else " " for letter in message).split()
     return " ".join(words)[:QUOTED_CHARACTERS].rstrip(".")

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import MutableMapping
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -15,12 +14,16 @@ from signatures.tasks import Result, Task
 FORMAT = 1
 
 
+class Store(Protocol):
+    def get(self, key: str, /) -> str | None: ...
+
+    def __setitem__(self, key: str, value: str, /) -> None: ...
+
+
 class Journal:
     """The entries for one question: one model, signature and context."""
 
-    def __init__(
-        self, store: MutableMapping[str, str], model: str, signature: Signature, demos: list[Any], context: Values
-    ) -> None:
+    def __init__(self, store: Store, model: str, signature: Signature, demos: list[Any], context: Values) -> None:
         self.store = store
         self.result = result_type(signature)
         shown = [dict(demo.items()) for demo in demos]

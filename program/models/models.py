@@ -1,7 +1,6 @@
 """Which model serves each role. Each is loaded once, when it is first asked."""
 
 import threading
-from collections.abc import MutableMapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from signatures.events import Emit, ignore
 
 if TYPE_CHECKING:
     from program.models.engine import Engine
+    from program.models.journal import Store
     from program.models.runner import Model, Runner
 
 LOCAL = "local"
@@ -72,7 +72,7 @@ class Models:
     def runner(
         self,
         emit: Emit = ignore,
-        journal: MutableMapping[str, str] | None = None,
+        journal: "Store | None" = None,
         stop: threading.Event | None = None,
         model: str | None = None,
     ) -> "Runner":

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ from dspy.lm15 import Request, Response
 
 from program.models.adapter import TaskAdapter, Values, result_type
 from program.models.engine import Engine, Transient, Unusable
-from program.models.journal import Journal
+from program.models.journal import Journal, Store
 from program.settings import ModelRole, Settings
 from program.tracing import span
 from signatures.errors import Cancelled, ModelError
@@ -51,7 +51,7 @@ class Runner:
         settings: Settings,
         model_for: Callable[[ModelRole], Model],
         emit: Emit,
-        journal: MutableMapping[str, str] | None,
+        journal: Store | None,
         stop: threading.Event,
     ) -> None:
         self.settings, self.model_for, self.emit, self.journal, self.stop = settings, model_for, emit, journal, stop
@@ -125,7 +125,7 @@ class Question:
         self.on_result, self.optional = on_result, optional
         self.model = runner.model_for(role)
         self.name = self.model.engine.name
-        store = {} if runner.journal is None else runner.journal
+        store: Store = dict[str, str]() if runner.journal is None else runner.journal
         self.journal = Journal(store, self.name, predictor.signature, predictor.demos, context)
         self.results: dict[str, Result | None] = {}
         """None marks an optional task that was given up."""
