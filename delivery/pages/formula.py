@@ -66,7 +66,7 @@ def _element(node: Node) -> Markup:
 
 def _row(tokens: Iterator[Node], closer: str) -> list[Node]:
     """Read up to and including `closer`, which an unbalanced formula may lack."""
-    nodes, end = [], []
+    nodes, end = list[Node](), []
     for token in tokens:
         if token.text == closer:
             end = [token]

@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response, UploadFile
@@ -18,6 +19,7 @@ from memory.runs import new_run_id
 from program.sources import read_documents
 from program.steps import Revision
 from signatures.checks import SIX, Case
+from signatures.errors import Cancelled
 from signatures.events import Event, Finished, Judged
 from signatures.runs import Record, Request, Status
 
@@ -57,8 +59,10 @@ async def health(desk: TheDesk) -> Health:
 @router.post("/generate", tags=["Lessons"], responses={code: {"description": why} for code, why in _FAILURES.values()})
 async def generate(body: NewRun, desk: TheDesk, response: Response) -> Record:
     """Write a lesson and wait for it. A run that fails also answers with its record, whose `error` says why."""
-    _, job = await run_in_threadpool(_start, desk, body)
-    record = await job.result()
+    queued, job = await run_in_threadpool(_start, desk, body)
+    with suppress(Cancelled):
+        await job.result()
+    record = await run_in_threadpool(desk.get, queued.run_id)
     if record.status in _FAILURES:
         response.status_code = _FAILURES[record.status][0]
     return record

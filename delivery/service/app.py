@@ -36,8 +36,8 @@ def create_app(studio: Studio, web_allowed: bool = True) -> FastAPI:
     app.include_router(web.router)
     for kind in (HTTPException, RequestValidationError, LessonproofError, OSError):
         app.add_exception_handler(kind, _explain)
-    token = studio.settings.token
-    app.add_middleware(Guard, token=token and token.get_secret_value(), sign_in_page=render("app/sign_in.html"))
+    token = studio.settings.token.get_secret_value() if studio.settings.token else None
+    app.add_middleware(Guard, token=token, sign_in_page=render("app/sign_in.html"))
     return app
 
 

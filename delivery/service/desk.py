@@ -11,7 +11,7 @@ from program.pipeline import create_run, resume_lesson, revision_start
 from program.run import now
 from program.steps import Revision, Start
 from program.studio import Studio
-from signatures.errors import Cancelled, InputError
+from signatures.errors import InputError
 from signatures.events import Event, Finished
 from signatures.runs import Record, Request, Status
 
@@ -84,20 +84,18 @@ class Desk:
         job = self.jobs.submit(record.run_id, lambda job: self._work(record, job))
         return self._current(record, {record.run_id: job}), job
 
-    def _work(self, record: Record, job: Job) -> Record:
+    def _work(self, record: Record, job: Job) -> None:
         def emit(event: Event) -> None:
             if not isinstance(event, Finished):  # a stream ends with the stored record, however the run ended
                 job.emit(event)
 
         try:
-            return resume_lesson(self.studio, record.run_id, emit, job.stop)
-        except Cancelled:
-            return self.studio.runs.get(record.run_id)
+            resume_lesson(self.studio, record.run_id, emit, job.stop)
         except InputError as error:
             # The pipeline forgets a run whose input was bad, but its page must be able to say why.
             with suppress(InputError):
                 record = self.studio.runs.get(record.run_id)
-            if record.status is not Status.RUNNING:  # another process has taken it up
+            if not record.lesson and record.status is not Status.RUNNING:  # another process may have it
                 self.studio.runs.save(
                     record.model_copy(update={"status": Status.GENERATION_ERROR, "error": str(error)})
                 )
