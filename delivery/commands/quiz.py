@@ -8,7 +8,7 @@ import click
 from delivery.terminal import inert
 from memory.proofs import PROOF, read_proof
 from memory.runs import Runs
-from program.quiz.markdown import lettered
+from program.quiz.markdown import lettered, reasons
 from program.settings import load_settings
 from signatures.errors import InputError
 from signatures.quiz import Question
@@ -72,7 +72,5 @@ def explain(question: Question, right: bool) -> None:
         click.secho("Right.", fg="green")
     else:
         click.secho(f"Not quite. The answer is {inert(lettered(question, question.answer))}", fg="red")
-    if question.explanation:
-        click.echo(inert(question.explanation))
-    if question.evidence:
-        click.secho(f"From the lesson: {inert(question.evidence)}", dim=True)
+    for reason in filter(None, reasons(question)):
+        click.echo(inert(reason))

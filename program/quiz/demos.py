@@ -4,8 +4,10 @@ import dspy
 
 from signatures.quizzing import QuestionResult, QuestionTask, SolveResult, SolveTask
 
-RECALL = "Ask what, why or how about the fact."
-APPLY = "Invent a short, concrete case that the fact settles. Then ask what happens in that case, or what to do."
+RECALL = "Ask about the main point of the fact."
+APPLY = (
+    "Invent a concrete new case that the fact settles. Ask what happens in it, or what to use. Do not state the fact."
+)
 
 
 def _demo(job: str, fact: str, question: str, answer: str, why: str, wrong: str) -> dspy.Example:
@@ -18,35 +20,36 @@ def _demo(job: str, fact: str, question: str, answer: str, why: str, wrong: str)
 WRITING = (
     _demo(
         RECALL,
-        "A keel is a long fin under a boat that stops the wind from pushing it sideways.",
-        "What does the keel of a boat do?",
-        "It stops sideways drift",
-        "A keel stops the wind from pushing the boat sideways.",
-        "It catches more wind | It turns the boat around | It keeps the deck dry | It holds up the sail",
+        "Keels are long fins under boats that stop the wind from pushing them sideways.",
+        "What do keels do for boats?",
+        "They stop sideways movement",
+        "A keel keeps the wind from pushing a boat sideways.",
+        "They stop forward movement | They catch the wind from behind | They hold the sails in place"
+        " | They pump water off the deck",
     ),
     _demo(
         RECALL,
         "Potters dry a pot slowly before firing, because trapped water can crack it.",
         "Why do potters dry a pot slowly before firing?",
-        "Trapped water can crack it",
+        "To avoid cracks",
         "Water that is trapped in a pot can crack it.",
-        "Fast drying changes its color | Wet clay is too heavy | Slow drying makes it shiny | Dry clay needs less paint",
+        "To keep it soft | To make it larger | To trap more water | To change its color",
     ),
     _demo(
         APPLY,
         "A tighter guitar string makes a higher sound.",
-        "Mina turns a peg and makes one guitar string tighter. What happens to its sound?",
+        "Mina turns a peg on her guitar, and one string gets tighter. What happens to its sound?",
         "It gets higher",
-        "A string that is tighter makes a higher sound.",
+        "Mina's string is tighter, so its sound is higher.",
         "It gets lower | It stays the same | It stops at once | It gets quieter",
     ),
     _demo(
         APPLY,
         "Castling is a chess move that puts the king in a safer place.",
-        "Omar is playing chess and wants to get his king away from danger. Which move should he use?",
+        "Omar sees that a queen will soon attack his king. Which move can make his king safer?",
         "Castling",
-        "Castling puts the king in a safer place.",
-        "Promotion | A gambit | A fork | A pin",
+        "Omar needs a safer place for his king, and castling gives it one.",
+        "Promotion | Forking | Pinning | Resigning",
     ),
 )
 

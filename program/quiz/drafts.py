@@ -1,13 +1,20 @@
 """Turns a model's reply into a question, or says why it cannot be one."""
 
+from dataclasses import dataclass
+
+from knowledge.sentences import split_sentences
+from program.checks.language import hard_sentence
+from program.checks.terms import find_terms
+from program.proof.numbers import values
 from program.proof.prover import Prover
 from program.quiz import style
 from program.quiz.facts import Fact
-from program.quiz.wording import claim, stems
+from program.quiz.wording import claim, share, stems
 from signatures.quiz import Question
 from signatures.quizzing import QuestionResult
 
-SUPPORTED = 0.5
+SUPPORTED = 0.8
+KEY_IN_FACT = 0.5
 NEW_CASE_WORDS = 2
 
 
@@ -15,24 +22,64 @@ class Rejected(Exception):
     """The reply breaks a rule."""
 
 
-def build(reply: QuestionResult, fact: Fact, applied: bool, prover: Prover) -> Question:
-    stem, key = " ".join(reply.question.split()), style.tidy(reply.answer)
-    if fault := style.stem_fault(stem):
-        raise Rejected(fault)
-    if not style.is_fair_option(key):
-        raise Rejected("the answer is too long, or is about the other options")
-    offered = list(filter(None, map(style.tidy, reply.wrong)))
-    support = prover.entail([(fact.text, claim(stem, option)) for option in offered])[:, 0]
-    wrong = style.choose_wrong(stem, key, [o for o, p in zip(offered, support, strict=True) if p < SUPPORTED])
-    if not wrong:
-        raise Rejected("there are not three fair wrong options")
-    question = Question(
-        question=stem,
-        options=[key, *wrong],
-        answer=0,
-        explanation=reply.why,
-        evidence=fact.text,
-        statements=list(fact.statements),
-        applied=applied and len(stems(stem) - stems(fact.text)) >= NEW_CASE_WORDS,
-    )
-    return style.shuffle(question)
+@dataclass
+class Drafter:
+    prover: Prover
+    lesson: str
+    """The lesson's plain text."""
+    audience: str
+    calculates: bool
+    """Whether the model can be trusted to work out a number that the lesson does not give."""
+
+    def build(self, reply: QuestionResult, fact: Fact, applied: bool) -> Question:
+        stem, key = " ".join(reply.question.split()), style.tidy(reply.answer)
+        applied = applied and len(split_sentences(stem)) > 1 and len(stems(stem) - stems(fact.text)) >= NEW_CASE_WORDS
+        if fault := style.stem_fault(stem) or self.key_fault(stem, key, fact, applied):
+            raise Rejected(fault)
+        if not all(map(self.is_plain, [*split_sentences(stem), key])):
+            raise Rejected("its words are harder than the lesson's")
+        question = Question(
+            question=stem,
+            options=[key, *self.wrong_options(stem, key, reply.wrong, fact)],
+            answer=0,
+            explanation=" ".join(reply.why.split()),
+            evidence=fact.text,
+            statements=list(fact.statements),
+            applied=applied,
+        )
+        return style.shuffle(question)
+
+    def key_fault(self, stem: str, key: str, fact: Fact, applied: bool) -> str:
+        if not style.is_fair_option(key):
+            return "the answer is too long, or is about the other options"
+        if not (applied and self.calculates) and not values(key) <= values(f"{fact.text} {stem}"):
+            return "the answer has a number that the fact lacks"
+        if not applied and stems(key) and share(stems(key), fact.text) < KEY_IN_FACT:
+            return "the answer is not in the fact"
+        return ""
+
+    def is_plain(self, sentence: str) -> bool:
+        new_terms = [term for term in find_terms(sentence, []) if share(stems(term), self.lesson) < 1]
+        return not new_terms and not hard_sentence(sentence, {self.lesson}, self.audience)
+
+    def wrong_options(self, stem: str, key: str, offered: list[str], fact: Fact) -> list[str]:
+        offered = list(filter(style.is_fair_option, map(style.tidy, offered)))
+        if style.choose_wrong(stem, key, offered):
+            # An option that follows from the fact and the key is a second right answer.
+            known = f"{fact.text} {claim(stem, key)}"
+            support = self.prover.entail([(known, claim(stem, option)) for option in offered])[:, 0]
+            false = [option for option, p in zip(offered, support, strict=True) if p < SUPPORTED]
+            if wrong := style.choose_wrong(stem, key, sorted(false, key=lambda option: not self.is_plain(option))):
+                return wrong
+            raise Rejected("a wrong option may be right")
+        raise Rejected("the key can be guessed from its form")
+
+    def explain(self, question: Question, fact: Fact, facts: list[Fact]) -> Question:
+        """The model's explanation stays only if proved. A wrong option that the lesson defines is explained too."""
+        case = split_sentences(question.question)[:-1] if question.applied else []
+        why = question.explanation
+        if why in fact.text or not self.is_plain(why) or not self.prover.prove([(why, [fact.text, *case])])[0].proved:
+            why = f"The section “{fact.heading}” says: {fact.text}"
+        wrong = [stems(option) for n, option in enumerate(question.options) if n != question.answer]
+        others = [other.text for other in facts if other.term and other != fact and stems(other.term) in wrong]
+        return question.model_copy(update={"explanation": " Compare: ".join([why, *others[:1]])})

@@ -1,5 +1,6 @@
 """Chooses the proved statements to ask about, spread over the lesson's concepts."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,14 @@ from knowledge.embedding import Embedder
 from program.quiz.wording import points_back
 from signatures.lesson import Lesson, Statement
 
-MIN_WORDS = 6
+MIN_WORDS = 5
 # Takeaways repeat the body, and an example's facts are about its own people and numbers.
 SECTION_WORTH = {"what": 0.1, "concept": 0.1, "how": 0.1, "why": 0.0, "takeaways": -0.1, "example": -0.2}
 DEFINITION_WORTH = 0.05
 ON_TOPIC, SAME_SECTION = 0.5, 0.1
+_RULE = re.compile(
+    r"\b(?:if|when|unless|without|because|so|causes?|needs?|must|lets?|allows?|use|more|less|\w+creases?)\b|`", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class Fact:
     heading: str
     worth: float
     term: str = ""
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it tells of a cause, a condition or a use, which a new case can turn on."""
+        return bool(_RULE.search(self.text))
 
 
 def is_quizzable(statement: Statement) -> bool:

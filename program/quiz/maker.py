@@ -1,29 +1,44 @@
 """Writes a quiz from a lesson's proved statements, and keeps the questions whose key a solver confirms."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 import dspy
 
 from knowledge.embedding import Embedder
-from program.checks.text import parse_lesson
+from program.checks.text import parse_lesson, squash
 from program.markdown import render
 from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.quiz.demos import APPLY, RECALL, WRITING
-from program.quiz.drafts import Rejected, build
-from program.quiz.facts import Fact, list_facts, spread
+from program.quiz.drafts import Drafter, Rejected
+from program.quiz.facts import Fact, is_quizzable, list_facts, spread
 from program.quiz.solver import Solver
-from program.quiz.verdict import fault, malformed
+from program.quiz.style import repeats
+from program.quiz.verdict import SURE, fault, malformed
 from program.settings import Settings
 from signatures.checks import Check, Finding
 from signatures.events import Progress
-from signatures.lesson import Brief, Lesson
+from signatures.lesson import DEFAULT_AUDIENCE, Brief, Lesson
 from signatures.quiz import Question
 from signatures.quizzing import QuestionTask, WriteQuestions
 
 ROUNDS = 4
-SPARE_RECALL, SPARE_APPLIED = 2, 1
+SPARES, APPLIED_DRAFTS = 2, 2
 RETRY_TEMPERATURE = 0.7
+REPLY_TOKENS = 160
+# Left to itself, a small model asks for recall again. A name to begin with, and this form, make it tell a case.
+NAMES = ("Asha", "Tomas", "Lena", "Kofi", "Yuki", "Sara", "Ravi", "Nadia")
+CASE_FORM = r"[a-z][^\n?]+\. (What|Which|Why|How|Where|Who) [^\n?]+\?"
+QUESTION_FORM = r"[A-Z][^\n?]+\?"
+
+
+@dataclass(frozen=True)
+class Draft:
+    question: Question
+    fact: Fact
 
 
 class QuizMaker(dspy.Module):
@@ -35,16 +50,8 @@ class QuizMaker(dspy.Module):
         self.write.demos = list(WRITING)
 
     def forward(self, lesson: Lesson, brief: Brief, runner: Runner, keep: Sequence[Question] = ()) -> list[Question]:
-        text, facts = render(lesson), list_facts(lesson)
-        plan = [(fact, n < 2) for n, fact in enumerate(spread(facts, [], brief.topic, self.embedder, self.size + 3))]
-        tasks = [QuestionTask(id=str(n), job=APPLY if a else RECALL, fact=f.text) for n, (f, a) in enumerate(plan)]
-        drafts = []
-        for reply in runner.ask("quiz", self.write, tasks, optional=True, topic=brief.topic, reader=brief.audience):
-            try:
-                drafts.append(build(reply, *plan[int(reply.id)], self.prover))
-            except Rejected:
-                continue
-        return [q for q, f in zip(drafts, self.faults(text, drafts, runner), strict=True) if not f][: self.size]
+        """Each question of `keep` stays as long as the lesson's proved statements still hold its evidence."""
+        return Making(self, lesson, brief, runner, keep).quiz()
 
     def check(self, lesson_text: str, questions: list[Question], runner: Runner) -> Check:
         """Judges the keys of anybody's questions. The style rules bind only our own."""
@@ -57,10 +64,116 @@ class QuizMaker(dspy.Module):
                 findings.append(finding)
         return Check.of("QUIZ", findings, f"{len(questions) - len(findings)} of {len(questions)} keys confirmed.")
 
-    def faults(self, text: str, questions: list[Question], runner: Runner) -> list[Finding | None]:
+    def faults(self, text: str, questions: list[Question], runner: Runner, least: float = 0) -> list[Finding | None]:
         if not parse_lesson(text).sentences:
             return [Finding(reason="The lesson has no text to answer from.", fix="Give the lesson.") for _ in questions]
         problems = [malformed(question) for question in questions]
         sound = [question for question, problem in zip(questions, problems, strict=True) if not problem]
         solutions = iter(self.solver(lesson=text, questions=sound, runner=runner))
-        return [Finding(reason=p, fix="Correct the question.") if p else fault(next(solutions)) for p in problems]
+        return [
+            Finding(reason=p, fix="Correct the question.") if p else fault(next(solutions), least) for p in problems
+        ]
+
+
+class Making:
+    """One quiz on its way: rounds of writing, each for the questions that are still missing."""
+
+    def __init__(
+        self, maker: QuizMaker, lesson: Lesson, brief: Brief, runner: Runner, keep: Sequence[Question]
+    ) -> None:
+        self.maker, self.brief, self.runner = maker, brief, runner
+        self.text, self.facts = render(lesson), list_facts(lesson)
+        self.drafter = Drafter(maker.prover, parse_lesson(self.text).plain, brief.audience, runner.capable("quiz"))
+        proved = squash(" ".join(statement.text for statement in lesson.statements if is_quizzable(statement)))
+        self.kept = [question for question in keep if squash(question.evidence) in proved][: maker.size]
+        self.room = maker.size - len(self.kept)
+        self.wants_applied = self.room > 0
+        self.passed: list[Draft] = []
+        self.tries: Counter[Fact] = Counter()
+
+    @property
+    def questions(self) -> list[Question]:
+        return [*self.kept, *(draft.question for draft in self.passed)]
+
+    @property
+    def lacks_applied(self) -> bool:
+        return self.wants_applied and not any(question.applied for question in self.questions)
+
+    @property
+    def missing(self) -> int:
+        """Not counting the place that is held for an applied question."""
+        return max(self.room - len(self.passed) - self.lacks_applied, 0)
+
+    def quiz(self) -> list[Question]:
+        waiting: list[Draft] = []
+        for number in range(1, ROUNDS + 1):
+            if number == ROUNDS:  # the place held for an applied question goes to any other
+                self.wants_applied = False
+                waiting = self.solve(waiting)
+            if self.missing or self.lacks_applied:
+                waiting = self.solve(waiting + self.write(self.plan()))
+        applied = [draft for draft in self.passed if draft.question.applied][:1]
+        chosen = [*applied, *(draft for draft in self.passed if draft not in applied)][: self.room]
+        chosen.sort(key=lambda draft: (draft.question.applied, self.facts.index(draft.fact)))
+        return [*self.kept, *(self.drafter.explain(draft.question, draft.fact, self.facts) for draft in chosen)]
+
+    def plan(self) -> list[tuple[Fact, bool]]:
+        """The facts to ask about, and whether to apply each. A fact that failed comes back after the untried ones."""
+        used = {question.evidence for question in self.questions}
+        taken = [fact for fact in self.facts if fact.text in used]
+        free = [fact for fact in self.facts if fact.text not in used]
+        cases = APPLIED_DRAFTS * self.lacks_applied
+        count = cases + (self.missing + SPARES if self.missing else 0)
+        picked: list[Fact] = []
+        for tries in sorted({self.tries[fact] for fact in free}):
+            tier = [fact for fact in free if self.tries[fact] == tries]
+            picked += spread(tier, taken + picked, self.brief.topic, self.maker.embedder, count - len(picked))
+        applied = sorted(picked, key=lambda fact: not fact.is_rule)[:cases]
+        return [(fact, fact in applied) for fact in picked]
+
+    def write(self, plan: list[tuple[Fact, bool]]) -> list[Draft]:
+        asked = {}
+        for fact, applied in plan:
+            number = self.tries.total()
+            asked[str(number)] = (
+                fact,
+                QuestionTask(
+                    id=str(number),
+                    job=APPLY if applied else RECALL,
+                    fact=fact.text,
+                    start=f"{NAMES[number % len(NAMES)]} " if applied else "",
+                    form=CASE_FORM if applied else QUESTION_FORM,
+                    max_tokens=REPLY_TOKENS,
+                    temperature=RETRY_TEMPERATURE if self.tries[fact] else 0.0,
+                ),
+            )
+            self.tries[fact] += 1
+        tasks = [task for _, task in asked.values()]
+        reader = "" if self.brief.audience == DEFAULT_AUDIENCE else self.brief.audience
+        drafts = []
+        for reply in self.runner.ask(
+            "quiz", self.maker.write, tasks, optional=True, topic=self.brief.topic, reader=reader
+        ):
+            fact, task = asked[reply.id]
+            with suppress(Rejected):
+                drafts.append(Draft(self.drafter.build(reply, fact, task.job == APPLY), fact))
+        return drafts
+
+    def solve(self, drafts: list[Draft]) -> list[Draft]:
+        """Returns the spares. A capable model solves all in one request; a small one only as many as are needed."""
+        while True:
+            cases = [draft for draft in drafts if draft.question.applied][: self.lacks_applied]
+            batch = cases + [draft for draft in drafts if draft not in cases][: self.missing]
+            if not batch:
+                return drafts
+            batch = drafts if self.runner.capable("quiz") else batch
+            self.confirm(batch)
+            drafts = [draft for draft in drafts if draft not in batch]
+
+    def confirm(self, drafts: list[Draft]) -> None:
+        faults = self.maker.faults(self.text, [draft.question for draft in drafts], self.runner, SURE)
+        for draft, found in zip(drafts, faults, strict=True):
+            if not found and not any(repeats(draft.question, other) for other in self.questions):
+                self.passed.append(draft)
+        size = self.maker.size
+        self.runner.emit(Progress(label="Quiz questions", done=min(len(self.questions), size), total=size))

@@ -10,6 +10,12 @@ def lettered(question: Question, index: int) -> str:
     return f"{ascii_uppercase[index]}) {question.options[index]}"
 
 
+def reasons(question: Question) -> tuple[str, str]:
+    """The explanation, and the evidence unless the explanation already quotes it."""
+    quoted = question.evidence in question.explanation
+    return question.explanation, "" if quoted else f"From the lesson: {question.evidence}"
+
+
 def render_quiz(topic: str, questions: list[Question]) -> str:
     parts = [f"# Quiz: {escape(topic)}"]
     if not questions:
@@ -21,5 +27,6 @@ def render_quiz(topic: str, questions: list[Question]) -> str:
     parts += ["---", "## Answers"]
     for number, question in enumerate(questions, 1):
         parts.append(f"**{number}.** {escape(lettered(question, question.answer))}")
-        parts += [escape(question.explanation), question.evidence and f"> From the lesson: {escape(question.evidence)}"]
+        explanation, evidence = map(escape, reasons(question))
+        parts += [explanation, evidence and f"> {evidence}"]
     return "\n\n".join(filter(None, parts)) + "\n"

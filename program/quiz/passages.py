@@ -1,23 +1,30 @@
 """Finds the lesson sentences that bear on a question. It never looks at the key."""
 
 import math
+import re
 from collections import Counter
 from itertools import chain
 
 import numpy as np
 
 from knowledge.embedding import Embedder
-from program.checks.text import parse_lesson
+from program.checks.text import Sentence, parse_lesson
 from program.quiz.wording import BLANK, claims, is_about_options, points_back, stems
 from signatures.quiz import Question
 
 _LONGEST_WORDS = 90
+_OBJECTIVE = re.compile(r"(?:Describe|Discuss|Explain|Identify|Define|Summari[sz]e|Distinguish|Compare) .*[^.]$")
+
+
+def asserts(sentence: Sentence) -> bool:
+    """Questions and learning objectives echo a quiz's wording, and answer nothing."""
+    return not sentence.text.endswith("?") and not (sentence.item and _OBJECTIVE.match(sentence.text))
 
 
 class Passages:
     def __init__(self, lesson: str, embedder: Embedder) -> None:
         self.embedder = embedder
-        found = [s for s in parse_lesson(lesson).sentences if not s.background]
+        found = [s for s in parse_lesson(lesson).sentences if not s.background and asserts(s)]
         self.sentences = [" ".join(sentence.text.split()[:_LONGEST_WORDS]) for sentence in found]
         # A sentence that opens with "It", and a code block, mean little without the sentence before.
         self.units = [
@@ -51,6 +58,9 @@ class Passages:
                     break
                 chosen.update(self.units[unit])
         return " ".join(dict.fromkeys(self.sentences[n] for n in sorted(chosen)))
+
+    def premise(self, rank: list[int]) -> str:
+        return " ".join(self.sentences[n] for n in sorted({n for unit in rank[:2] for n in self.units[unit]}))
 
     def _overlap(self, words: set[str]) -> np.ndarray:
         """The share of `words` in each unit, with rare words counting most."""

@@ -19,9 +19,8 @@ from signatures.quizzing import SolveQuestions, SolveTask
 MAX_OPTIONS = 6
 # The embedded model's time goes on reading; a capable model's cost is the request, whatever its length.
 SMALL_WORDS, CAPABLE_WORDS = 160, 700
-PREMISES = 2
 # A lead in log-probability that no order of the options overturns.
-CLEAR_LEAD = 3.0
+CLEAR_LEAD = 5.5
 ODDS_FLOOR = -8.0
 
 
@@ -61,12 +60,11 @@ class Solver(dspy.Module):
 
     def look_up(self, passages: Passages, question: Question, words: int) -> Solution:
         ranks = passages.rank(question)
-        near = [[passages.texts[unit] for unit in rank[:PREMISES]] for rank in ranks[: len(question.options)]]
-        pairs = [(text, claim) for texts, claim in zip(near, claims(question), strict=True) for text in texts]
-        entailed = self.prover.entail(pairs)[:, 0].reshape(len(near), -1)
-        evidence = [texts[best] for texts, best in zip(near, entailed.argmax(axis=1), strict=True)]
-        worded = [share(stems(option), text) for option, text in zip(question.options, evidence, strict=True)]
-        return Solution(question, passages.passage(ranks, words), evidence, entailed.max(axis=1).tolist(), worded)
+        premises = [passages.premise(rank) for rank in ranks[:-1]]
+        entailed = self.prover.entail(list(zip(premises, claims(question), strict=True)))[:, 0].tolist()
+        evidence = [passages.texts[rank[0]] for rank in ranks[:-1]]
+        worded = [share(stems(option), text) for option, text in zip(question.options, premises, strict=True)]
+        return Solution(question, passages.passage(ranks, words), evidence, entailed, worded)
 
     def ask(self, solutions: list[Solution], runner: Runner, turned: bool) -> None:
         orders = [order_of(solution.question.options, turned) for solution in solutions]

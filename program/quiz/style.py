@@ -10,6 +10,7 @@ from signatures.quiz import Question
 OPTIONS = 4
 MAX_STEM_WORDS, MAX_OPTION_WORDS = 45, 16
 LENGTH_RATIO, LENGTH_SLACK = 1.4, 8
+SAME_WORDS = 0.6
 _POINTS_OUT = re.compile(
     r"\b(?:the|this) (?:fact|passage|sentence|statement|text above|figure)\b|\b(?:mentioned|described|above)\b",
     re.IGNORECASE,
@@ -39,6 +40,14 @@ def gives_away(stem: str, key: str, wrong: list[str]) -> bool:
     return echo > 0.5 and all(share(stems(option), stem) < echo for option in wrong)
 
 
+def is_odd_one(key: str, wrong: list[str]) -> bool:
+    """Whether the key alone opens differently, or alone is set as code."""
+    openings = {option.split()[0].casefold() for option in wrong}
+    if len(openings) == 1 and key.split()[0].casefold() not in openings:
+        return not {*openings, key.split()[0].casefold()} <= {"a", "an"}
+    return all(("`" in option) != ("`" in key) for option in wrong)
+
+
 def stem_fault(stem: str) -> str:
     if not 3 <= len(stem.split()) <= MAX_STEM_WORDS:
         return "the question is too short or too long"
@@ -55,9 +64,18 @@ def choose_wrong(stem: str, key: str, offered: list[str]) -> list[str]:
     """The first three offered options that are distinct and leave the key no mark; empty if there are none."""
     for three in combinations(filter(is_fair_option, offered), OPTIONS - 1):
         wrong = list(three)
-        if not (has_twins([key, *wrong]) or stands_out(key, wrong) or gives_away(stem, key, wrong)):
+        marked = stands_out(key, wrong) or is_odd_one(key, wrong) or gives_away(stem, key, wrong)
+        if not marked and not has_twins([key, *wrong]):
             return wrong
     return []
+
+
+def repeats(question: Question, other: Question) -> bool:
+    """Whether two questions ask the same thing, perhaps one each way round."""
+    keys = [_bare(q.options[q.answer]) for q in (question, other)]
+    first, second = (stems(f"{q.question} {key}") for q, key in zip((question, other), keys, strict=True))
+    alike = len(first & second) > SAME_WORDS * len(first | second)
+    return alike or keys[0] == keys[1] or question.evidence == other.evidence
 
 
 def tidy(option: str) -> str:

@@ -11,8 +11,9 @@ from signatures.checks import Finding
 from signatures.quiz import Question
 
 # From tests/benchmarks/fit_quiz.py.
-WEIGHTS = (1.0, 0.0, 0.0)
+WEIGHTS = (1.0, 0.0, 0.0, 0.0)
 KEEP = 0.5
+SURE = 0.9
 SUPPORTED = 0.9
 
 
@@ -28,14 +29,16 @@ def malformed(question: Question) -> str:
 
 
 def signals(solution: Solution) -> NDArray[np.float64]:
-    """A row for each option: the model's odds, then what entailment and wording say for it."""
+    """A row for each option: the model's odds, entailment, wording, and whether it is "all of the above" or its like."""
     question = solution.question
-    plain = np.array([not is_about_options(option) for option in question.options])
+    meta = np.array([is_about_options(option) for option in question.options])
     entailed = np.clip(solution.entailed, 0.01, 0.99)
     lesson = np.column_stack([np.log(entailed / (1 - entailed)), solution.worded])
-    if is_negated(question.question) or not plain.all():
-        lesson[:] = 0
-    return np.column_stack([np.mean(solution.odds, axis=0), lesson])
+    if is_negated(question.question) or meta.all():
+        lesson[:] = 0  # the option that the lesson supports may be just the wrong one
+    elif meta.any():
+        lesson[meta] = lesson[~meta].mean(axis=0)
+    return np.column_stack([np.mean(solution.odds, axis=0), lesson, meta])
 
 
 def beliefs(solution: Solution, weights: tuple[float, ...] = WEIGHTS) -> NDArray[np.float64]:
@@ -46,15 +49,15 @@ def beliefs(solution: Solution, weights: tuple[float, ...] = WEIGHTS) -> NDArray
     return np.exp(scores - np.logaddexp.reduce(scores))
 
 
-def fault(solution: Solution) -> Finding | None:
-    question, belief = solution.question, beliefs(solution)
+def fault(solution: Solution, least: float = KEEP, weights: tuple[float, ...] = WEIGHTS) -> Finding | None:
+    question, belief = solution.question, beliefs(solution, weights)
     best = int(belief.argmax())
-    if belief[question.answer] < KEEP:
+    if belief[question.answer] < max(least, KEEP):
         if best == question.answer or belief[best] < KEEP:
             return Finding(reason="The lesson does not single out one option.", fix="Ask what the lesson states.")
         return Finding(
             quote=solution.evidence[best],
-            reason=f"The key is {lettered(question, question.answer)}, but the solver chose {lettered(question, best)}.",
+            reason=f"The key is {lettered(question, question.answer)}, but the solver took {lettered(question, best)}.",
             fix="Correct the key, or reword the question.",
         )
     return None

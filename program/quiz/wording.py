@@ -2,14 +2,12 @@
 
 import re
 
-from wordfreq import zipf_frequency
-
+from program.proof.words import content
 from signatures.quiz import Question
 
 BLANK = re.compile(r"_{2,}")
-# Words more frequent than this ("the", "which", "does") say nothing about a subject.
-_FUNCTION_WORD = 5.75
 _POINTS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|There|Such)\b")
+_ASKS_SUBJECT = re.compile(r"(?:Which of (?:the following|these)|Which|What|Who)(?= (?:is|are|was|were|can) )")
 _NEGATED = re.compile(r"\b(?:not|except|false|incorrect|least|never|untrue|cannot)\b|n[’']t\b", re.IGNORECASE)
 _ABOUT_OPTIONS = re.compile(
     r"\b(?:all|none|both|neither|any|either) of (?:the (?:above|below|\w*\s?(?:options|answers|choices))|these|them)\W*$"
@@ -20,13 +18,7 @@ _ABOUT_OPTIONS = re.compile(
 
 
 def stems(text: str) -> set[str]:
-    """The numbers and content words of a text, cut short so that 'stores' meets 'stored'."""
-    words = re.findall(r"\d+(?:[.,]\d+)*|[^\W_]+", text.casefold())
-    return {
-        word if word[0].isdigit() else re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s|y|ies)$", "", word)[:7]
-        for word in words
-        if word[0].isdigit() or zipf_frequency(word, "en") < _FUNCTION_WORD
-    }
+    return set(content(text))
 
 
 def share(words: set[str], text: str) -> float:
@@ -58,6 +50,8 @@ def claim(stem: str, option: str) -> str:
         return BLANK.sub(lambda _: parts.pop(0) if parts else "", stem)
     if re.search(r"\b(?:statements?|true|correct)\b", stem) and option[:1].isupper():
         return f"{option}."
+    if (asked := _ASKS_SUBJECT.match(stem)) and not re.match(r"(?:It|They|To) ", option):
+        return f"{option}{stem[asked.end() :].rstrip('?')}."
     return f"{stem} {option}."
 
 
