@@ -20,10 +20,13 @@ from signatures.sources import Document
 _FILLER = re.compile(
     r"(?:intro(?:duction|ductory)?|basic|beginner|fundamental|essential|overview|guide|primer|tutorial|lesson|course"
     r"|chapter|section|unit|part|page|slide|summary|note|document|understand(?:ing)?|learn|explain(?:ed)?|simple|main"
-    r"|key|idea|concept|point|work|use|using|mean|matter|happen|getting|started|need|know|make|vs|versus|\d{1,2}|101)s?"
+    r"|idea|concept|point|getting|started|vs|versus|\d{1,2}|101)s?"
 )
-# Zipf frequencies: above the first are words such as "how", below the second names and technical terms.
-_FUNCTION_WORD = 5.85
+# Words that are filler beside a subject, but can be one: "How tides work", "What is work?".
+_WEAK = re.compile("(?:key|work|use|using|mean|matter|happen|need|know|make)s?")
+# Zipf frequencies, of words such as "what", "time" and "penguin".
+_FUNCTION_WORD = 6.35
+_COMMON_WORD = 5.85
 _RARE_WORD = 4.3
 # A document is judged by this many of its best passages.
 DEPTH = 3
@@ -46,8 +49,10 @@ def stems(text: str) -> set[str]:
 
 def key_words(topic: str) -> list[str]:
     """The words that name the subject."""
-    words = dict.fromkeys(_words(topic))
-    return [word for word in words if not _FILLER.fullmatch(word) and zipf_frequency(word, "en") < _FUNCTION_WORD]
+    words = [word for word in dict.fromkeys(_words(topic)) if zipf_frequency(word, "en") < _FUNCTION_WORD]
+    plain = [word for word in words if not _FILLER.fullmatch(word)]
+    strong = [word for word in plain if not _WEAK.fullmatch(word) and zipf_frequency(word, "en") < _COMMON_WORD]
+    return strong or (plain if plain == words else [])
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:
@@ -95,7 +100,7 @@ def measure(topic: str, documents: Sequence[Document], hits: Sequence[Hit]) -> l
 
 def _coverage(topic: str, document: Document, hits: list[Hit]) -> Coverage:
     frequency = {_stem(word): zipf_frequency(word, "en") for word in key_words(topic)}
-    weights = {stem: _FUNCTION_WORD + 0.5 - max(zipf, 3) for stem, zipf in frequency.items()}
+    weights = {stem: _FUNCTION_WORD - max(zipf, 3) for stem, zipf in frequency.items()}
 
     def share(found: set[str]) -> float:
         return sum(weight for stem, weight in weights.items() if stem in found) / (sum(weights.values()) or 1)

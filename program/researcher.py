@@ -19,6 +19,7 @@ from signatures.research import NoteTask, QueryTask, TakeNotes, WordQuery
 from signatures.sources import Document
 
 QUERIES = 3
+FEW_WORDS = r"[^ \n:]+( [^ \n:]+){0,3}"
 # Pages that are kept for one query.
 PAGES = 2
 # A longer page is judged by its beginning, so that no search result costs minutes.
@@ -92,14 +93,16 @@ class Researcher(dspy.Module):
         raise NoSources(f"{QUERIES} searches of {service.name} were not enough: {failure}")
 
     def next_query(self, topic: str, tried: list[str], runner: Runner) -> str:
-        """The model sees the topic and nothing else of the user's, so nothing else can reach a query."""
-        task = QueryTask(id=f"query{len(tried)}", topic=topic, tried=tried, form=r"[^\n]+", max_tokens=24)
-        worded = [result.query for result in runner.ask("researcher", self.word_query, [task], optional=True)]
+        """The topic's key words, then a model's wording. It sees only the topic, so nothing else reaches a query."""
         subject = " ".join(key_words(topic)) or topic
-        options = (" ".join(query.replace('"', " ").split())[:200] for query in worded)
         known = {query.casefold() for query in tried}
-        fallbacks = [subject, f"{subject} overview", f"{subject} definition"]
-        return next(query for query in (*options, *fallbacks) if query and query.casefold() not in known)
+        if subject.casefold() not in known:
+            return subject
+        task = QueryTask(id=f"query{len(tried)}", topic=topic, tried=tried, form=FEW_WORDS, max_tokens=24)
+        results = runner.ask("researcher", self.word_query, [task], optional=True)
+        worded = [" ".join(result.query.replace('"', " ").split())[:200] for result in results]
+        options = [*worded, f"{subject} overview", f"{subject} definition"]
+        return next(query for query in options if query and query.casefold() not in known)
 
     def read(
         self,

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from cli import cli
 from knowledge import parsed
+from knowledge.coverage import key_words
 from knowledge.documents import read_text
 from knowledge.embedding import Embedder
 from knowledge.hub import model_folder
@@ -112,6 +113,14 @@ def test_a_model_is_a_folder_or_a_hub_id(tmp_path):
     assert model_folder(str(tmp_path)) == tmp_path
     with pytest.raises(InputError, match="neither a folder"):
         model_folder(str(tmp_path / "gone"))
+
+
+@pytest.mark.parametrize(
+    ("topic", "words"),
+    [("An introduction to how tides work", ["tides"]), ("What is work?", ["work"]), ("Key ideas of chapter 3", [])],
+)
+def test_key_words_name_the_subject(topic, words):
+    assert key_words(topic) == words
 
 
 def test_the_bundled_reference_serves_only_its_own_topic(run, settings):
