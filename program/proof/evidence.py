@@ -8,7 +8,8 @@ from signatures.sources import Span
 MYTH = re.compile(
     r"\b(?:misconceptions?|myths?|misunderstandings?|fallac(?:y|ies)|(?:common|false|wrong|mistaken) (?:belief|idea)s?"
     r"|(?:wrongly|mistakenly|falsely|incorrectly|once|used to) (?:think|thought|believed?|assumed?|say|claim)"
-    r"|(?:people|learners|students|beginners|users|many|some|you) (?:often |may |might |still )?(?:think|believe|assume)"
+    r"|(?:people|learners|students|beginners|users|many|some|you) (?:often |may |might |still )?"
+    r"(?:think(?! of| about)|believe|assume)"
     r"|(?:tempting|easy|mistake|wrong) to (?:think|believe|assume)|(?:often|commonly|widely) (?:thought|believed))\b",
     re.IGNORECASE,
 )

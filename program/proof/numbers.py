@@ -16,17 +16,22 @@ _IMPLIED = {
     **dict.fromkeys(("twice", "double", "doubles", "doubled", "doubling", "both", "pair", "couple"), (2,)),
     **dict.fromkeys(("triple", "triples", "tripled"), (3,)),
     **dict.fromkeys(("half", "halves", "halved"), (0.5, 50, 2)),
-    **{"quarter": (0.25, 25, 4), "decade": (10,), "century": (100,), "fortnight": (2, 14), "single": (1,)},
+    "quarter": (0.25, 25, 4),
+    "decade": (10,),
+    "century": (100,),
+    "fortnight": (2, 14),
+    "single": (1,),
 }
 _WORDS = "|".join(sorted([*_SMALL, *_SCALES], key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 NUMBER = re.compile(
-    r"(?:(?<![\w)%] )(?<![\w)%–-])(?P<minus>[-−]))?(?<![\d_])(?<!\d\.)"
+    r"(?:(?<![\d)%] )(?<![\w)%–-])(?P<minus>[-−]))?(?<![\d_])(?<!\d\.)"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*|(?<![\w.)])\.\d+)"
     rf"(?:[ -](?P<scale>{_SCALE})\b|(?P<short>(?-i:k|m|bn))\b)?"
     rf"|\b(?P<words>(?:{_WORDS})(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORDS}))*)\b",
     re.IGNORECASE,
 )
+_ROUGH = re.compile(r"(?:about|around|roughly|nearly|almost|approximately|close to|≈|~)\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,12 @@ class Number:
     @property
     def in_words(self) -> bool:
         return self.text[0].isalpha()
+
+    @property
+    def roundness(self) -> float:
+        """The value of its last digit that is not a closing zero: 100 for 2,300."""
+        digits = f"{abs(self.value):.0f}"
+        return self.step if self.step < 1 else max(self.step, 10.0 ** min(len(digits) - len(digits.rstrip("0")), 30))
 
 
 def find_numbers(text: str) -> list[Number]:
@@ -81,9 +92,5 @@ def values(text: str) -> set[float]:
 
 def is_rounded(number: Number, text: str, exact: set[float]) -> bool:
     """Whether the text offers the number as a rough figure, and one of `exact` rounds to it."""
-    rough = re.search(
-        r"(?:about|around|roughly|nearly|almost|approximately|close to|≈|~)\W*$", text[: number.start], re.I
-    )
-    zeros = len(re.search(r"0*$", str(int(min(abs(number.value), 1e18))))[0]) if number.step >= 1 else 0  # type: ignore[index]
-    room = min(max(number.step, 10.0**zeros) / 2, abs(number.value) / 20)
-    return bool(rough) and any(abs(value - number.value) <= room for value in exact)
+    room = min(number.roundness / 2, abs(number.value) / 20)
+    return bool(_ROUGH.search(text[: number.start])) and any(abs(value - number.value) <= room for value in exact)

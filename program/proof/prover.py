@@ -7,9 +7,13 @@ from typing import Any
 import numpy as np
 
 from knowledge.embedding import Embedder
+from knowledge.sentences import split_sentences
+from program.checks.text import Sentence
 from program.proof.evidence import MYTH, asserted
+from program.proof.passages import Passages
 from program.proof.rules import NEGATIONS, find_fault
 from program.proof.swaps import best_swap
+from program.proof.uncited import Uncited
 from program.proof.verifier import Pair, Scores, Verifier, margin
 from program.proof.words import join, tokens
 from program.settings import Settings
@@ -35,6 +39,7 @@ class Prover:
     def __init__(self, settings: Settings, embedder: Embedder) -> None:
         self.embedder = embedder
         self.verifier = Verifier(settings.verifier_model, settings.cache)
+        self._last: Passages | None = None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Prover":
         # DSPy's optimizers copy the modules that hold one.
@@ -52,17 +57,31 @@ class Prover:
         scores = dict(zip(rest, self.verifier.log_odds(rest), strict=True))
         proofs |= {pair: _by_entailment(score) for pair, score in scores.items()}
 
-        swaps = {pair: swap for pair in scores if proofs[pair].proved and (swap := best_swap(pair[1], pair[0]))}
+        # A statement that failed already is tested only where a swap is plain, to name its fault.
+        found = ((pair, best_swap(pair[1], pair[0])) for pair in scores)
+        swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > 3)}
         swapped = self.verifier.log_odds([(pair[0], swap.text) for pair, swap in swaps.items()])
         for (pair, swap), score in zip(swaps.items(), swapped, strict=True):
-            if margin(score) > margin(scores[pair]) + SWAP_LEAD:
+            if margin(score) > max(margin(scores[pair]), 0) + SWAP_LEAD:
                 reason = f"'{swap.first}' and '{swap.second}' have changed places."
                 proofs[pair] = Proof(False, 0.0, Pattern.SWAPPED_TERMS, reason)
         return [proofs[pair] for pair in pairs]
 
     def unsupported(self, texts: Sequence[str], kind: Kind, spans: Sequence[Span]) -> list[Finding | None]:
         """For each uncited statement, a finding if the sources refute it or it makes a new claim about the topic."""
-        return [None for _ in texts]
+        findings = []
+        for text in texts:
+            sentences = [Sentence(sentence, 1) for sentence in split_sentences(text)]
+            found = Uncited(sentences, dict.fromkeys(sentences, kind), spans, self).findings()
+            findings.append(next((found[s].model_copy(update={"line": None}) for s in sentences if s in found), None))
+        return findings
+
+    def passages(self, spans: Sequence[Span]) -> Passages:
+        """Remembers the last sources, since a run asks about the same ones many times."""
+        last = self._last
+        if not last or last.spans != spans:
+            last = self._last = Passages(spans, self.embedder)
+        return last
 
 
 def _premise(statement: str, evidence: Sequence[str]) -> str:

@@ -44,6 +44,11 @@ def content(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in tokens(text) if word not in FUNCTION_WORDS)
 
 
+def clauses(text: str) -> list[list[str]]:
+    """The tokens of each clause."""
+    return [tokens(part) for part in re.split(r"[,;:.!?](?:\s|$)|[()—]|\b(?:but|because|so|while|whereas)\b", text)]
+
+
 def commonness(word: str) -> float:
     """From 0 (unheard of) to about 7 ('the'). Everyday words are above 4."""
     return float(zipf_frequency(word, "en"))

@@ -1,0 +1,97 @@
+"""What an uncited sentence is doing: stating something, or comparing, narrating, defining, asking or guiding."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Literal
+
+from program.checks.text import Sentence
+from program.proof.words import CODE, FUNCTION_WORDS, commonness, stem
+from signatures.lesson import Kind
+
+# A "step" is a sentence of a story without its people and numbers: it may be refuted, but it claims nothing.
+Role = Literal["claim", "gloss", "analogy", "story", "step", "aside"]
+_EVERYDAY = 4.4
+
+_COMPARES = re.compile(
+    r"\b(?:imagine|think of|think about|suppose|pretend|as if|analogy|(?:is|are|works?|acts?|feels?|just|bit|little|much"
+    r"|something|rather) like|the same (?:thing|way|idea)|similar to|picture of)\b|^(?:picture|like|just as|say that)\b"
+    r"|, like (?:an?|the)\b",
+    re.IGNORECASE,
+)
+_GLOSS = re.compile(
+    r"\b(?:means?|meaning|called|call (?:it|this|them|these)|known as|stands for|short for|(?:its|another) name)\b"
+    r"|^(?:\S+ ){1,4}(?:is|are) (?:an?|the|one|how|what|where|when)\b|^(?:this|these|that) (?:is|are)\b",
+    re.IGNORECASE,
+)
+_SIGNPOST = re.compile(
+    r"\b(?:let us|let['’]s|(?:this|the next|the last) (?:lesson|section|guide|part)"
+    r"|(?:you|we) will (?:learn|see|look|use)|(?:tell|explain|say|teach)\b.*\b(?:friend|own words)"
+    r"|(?:learn|read) (?:more|about)|you (?:now know|have learned))\b|^(?:here (?:is|are)|(?:now|next),? try)\b",
+    re.IGNORECASE,
+)
+_PERSON = re.compile(r"\b(?:he|she|his|her|him)\b", re.IGNORECASE)
+_ACTOR = re.compile(r"\b([A-Z][a-z]+)(?:(['’]s)\b|(?= (?:[a-z]+(?:s|ed)|is|and|can|will|had|took|made)\b))")
+_SUM = re.compile(r"\d\W{0,2} ?[×÷*+−x/-] ?\W?\d[^=]{0,40}= ?\W?\d")
+_CASE = re.compile(
+    r"^(?:(?:now |let us |let['’]s )?(?:suppose|say|assume)|(?:for example|for instance), (?:if|suppose|you))\b",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(r"(?:In fact, |Also, |All |Every |Most )?([A-Za-z]+)")
+_EQUATES = re.compile(r"(?:\S+ ){1,3}(?:is|are) (?:the|an?|that|this)\b")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
+
+
+def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | None], known: Counter[str]) -> list[Role]:
+    """`known` counts the stems of the sources' words, which tell an invented person from one of theirs."""
+    people = set(_people([CODE.sub("code", sentence.text) for sentence in sentences], known))
+    roles: list[Role] = []
+    story = None
+    for _, group in groupby(sentences, lambda sentence: sentence.block):
+        block = list(group)
+        text = " ".join(sentence.text for sentence in block)
+        # Under a heading, a story runs to the next one. Elsewhere it needs some sign that it goes on.
+        goes_on = story == block[0].section and (block[0].section or _PERSON.search(text) or block[0].item)
+        story = story if goes_on else None
+        compares = any(_COMPARES.search(sentence.text) for sentence in block)
+        for sentence in block:
+            named = people & set(_CAPITALISED.findall(sentence.text))
+            if named or _SUM.search(text) or _CASE.search(sentence.text):
+                story = sentence.section
+            kind = kinds.get(sentence)
+            told, likened = story is not None or kind == "example", compares or kind == "analogy"
+            if sentence.text.rstrip("\"”’'").endswith("?") or _SIGNPOST.search(sentence.text):
+                roles.append("aside")
+            elif _COMPARES.search(sentence.text) or (likened and not _is_general(sentence.text, known)):
+                roles.append("analogy")
+            elif told and (named or not _is_general(sentence.text, known)):
+                roles.append(
+                    "story" if named or re.search(r"\d", sentence.text) or _PERSON.search(sentence.text) else "step"
+                )
+            else:
+                roles.append(
+                    "gloss" if kind == "background" or sentence.background or _GLOSS.search(sentence.text) else "claim"
+                )
+    return roles
+
+
+def _is_general(text: str, known: Counter[str]) -> bool:
+    """Whether a sentence inside an analogy or a story steps out of it, to speak of one of the sources' own terms."""
+    found = _SUBJECT.match(text)
+    if not found or re.search(r"\byour?\b", text) or _PERSON.search(text):
+        return False
+    word = found[1].lower()
+    return known[stem(word)] > 2 and commonness(word) < _EVERYDAY and not _EQUATES.match(text)
+
+
+def _people(texts: list[str], known: Counter[str]) -> Iterator[str]:
+    """Names that the sources lack, of somebody who does or owns something and then comes back."""
+    whole = " ".join(texts)
+    lower = set(re.findall(r"\b[a-z]+\b", whole))
+    for at, text in enumerate(texts):
+        for name, owns in _ACTOR.findall(text):
+            word = name.lower()
+            new = word not in FUNCTION_WORDS and word not in lower and stem(word) not in known
+            if new and (owns or whole.count(name) > 1 or _PERSON.search(" ".join(texts[at : at + 3]))):
+                yield name

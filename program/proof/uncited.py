@@ -1,0 +1,102 @@
+"""The rule for a statement without a citation: the sources must not refute it, and it may claim nothing new."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from program.checks.text import Sentence
+from program.proof.arithmetic import wrong_sum
+from program.proof.evidence import MYTH
+from program.proof.novelty import Novelty, count_stems, features, find_novelty, is_new_claim
+from program.proof.passages import Match
+from program.proof.refutation import refute
+from program.proof.roles import Role, find_roles
+from program.proof.rules import Fault
+from program.proof.verifier import margin
+from program.proof.words import content
+from signatures.checks import Finding
+from signatures.lesson import Kind
+from signatures.patterns import Pattern
+from signatures.sources import Span
+
+if TYPE_CHECKING:
+    from program.proof.prover import Prover
+
+# Only a sentence that keeps this much of one passage's wording is worth trying to prove from it.
+_CLOSE = 0.7
+
+
+class Uncited:
+    """The uncited sentences of one lesson. `kinds` names them, each with the label that its writer gave it, if any."""
+
+    def __init__(
+        self, lesson: Sequence[Sentence], kinds: Mapping[Sentence, Kind | None], spans: Sequence[Span], prover: "Prover"
+    ) -> None:
+        self.prover, self.sentences = prover, list(kinds)
+        self.passages = prover.passages(spans)
+        prose = [sentence for sentence in lesson if sentence.kind != "code"]
+        roles = find_roles(prose, kinds, self.passages.counts)
+        self.roles: dict[Sentence, Role] = {s: role for s, role in zip(prose, roles, strict=True) if s in kinds}
+        stating = [
+            s for s, role in self.roles.items() if role in ("claim", "gloss", "step") and not MYTH.search(s.text)
+        ]
+        self.matches: dict[Sentence, Match] = dict(
+            zip(stating, self.passages.match([s.text for s in stating]), strict=True)
+        )
+        self._stems = count_stems([sentence.text for sentence in prose])
+
+    def findings(self) -> dict[Sentence, Finding]:
+        found = {}
+        for sentence, (novelty, signs) in self.doubts().items():
+            if is_new_claim(signs):
+                news = ", ".join(f"'{word}'" for word in (novelty.particulars or novelty.words)[:4])
+                fault = Fault(Pattern.ADDED_CLAIM, f"The sources do not say this, and never mention {news}.")
+                found[sentence] = _finding(sentence, fault, "".join(self.matches[sentence].passages[:1]))
+        return found | self.refuted()
+
+    def refuted(self) -> dict[Sentence, Finding]:
+        refuted = refute([s.text for s in self.matches], list(self.matches.values()), self.passages, self.prover)
+        found = {s: _finding(s, *refuted[s.text]) for s in self.matches if s.text in refuted}
+        for sentence in self.sentences:
+            is_code = sentence.kind == "code"
+            sums = sentence.text.splitlines() if is_code else [sentence.text]
+            # What the source itself shows, such as a program's own arithmetic, is not the lesson's mistake.
+            faults = [wrong_sum(line) for line in sums if " ".join(line.split()) not in self.passages.whole]
+            if fault := next(filter(None, faults), None) or self.passages.methods.fault(sentence.text, is_code):
+                found[sentence] = _finding(sentence, fault, "")
+        return found
+
+    def doubts(self) -> dict[Sentence, tuple[Novelty, dict[str, float]]]:
+        """The sentences that bring in words of their own, and the signs by which each is judged."""
+        novel = {s: find_novelty(s.text, self._stems, self.passages) for s in self.matches if self.roles[s] != "step"}
+        novel = {sentence: novelty for sentence, novelty in novel.items() if novelty.worth_testing}
+        margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
+        return {
+            s: (novelty, features(novelty, self.roles[s], self.matches[s], float(odds), self.passages))
+            for (s, novelty), odds in zip(novel.items(), margins, strict=True)
+        }
+
+    def proved(self) -> set[Sentence]:
+        """Those that would pass the cited rule if they cited the closest passage."""
+        close = {
+            sentence: match.passages[:1]
+            for sentence, match in self.matches.items()
+            if match.passages and not sentence.background and len(words := set(content(sentence.text))) > 1
+            if len(words & set(content(match.passages[0]))) >= _CLOSE * len(words)
+        }
+        proofs = self.prover.prove([(sentence.text, passage) for sentence, passage in close.items()])
+        return {sentence for sentence, proof in zip(close, proofs, strict=True) if proof.proved}
+
+
+def _finding(sentence: Sentence, fault: Fault, evidence: str) -> Finding:
+    fixes = {
+        Pattern.WRONG_ARITHMETIC: "Correct the sum, and whatever follows from its result.",
+        Pattern.ADDED_CLAIM: "Remove it, or add a source that says it.",
+    }
+    return Finding(
+        quote=sentence.text,
+        line=sentence.line,
+        reason=fault.reason,
+        fix=fixes.get(fault.pattern, "Say what the source says, or remove the sentence."),
+        pattern=fault.pattern,
+        evidence=evidence,
+    )

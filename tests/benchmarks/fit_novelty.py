@@ -1,0 +1,116 @@
+"""Fits the model that finds new claims in uncited sentences, and measures the uncited rule on held-out topics.
+
+python -m tests.benchmarks.fit_novelty --lessons L.jsonl --sentences S.jsonl [--texts T.jsonl ...] --sources FOLDER
+
+--lessons are whole lessons, some with one wrong passage; --sentences are labelled one by one; of --texts only
+the sound ones are learned from. The lessons in planted/ need their sources, and the TC fixtures are only measured.
+"""
+
+import argparse
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from program.checks.text import parse_lesson
+from program.proof.novelty import FITTED
+from program.proof.uncited import Uncited
+from tests.benchmarks.cases import Labelled, read_fixtures, read_planted, read_set
+from tests.benchmarks.saved import saving_prover
+
+FOLDS = 5
+# A false alarm in one of a lesson's fifty sentences fails the whole lesson, so its sentences count for more.
+LESSON_WEIGHT = 3
+FALSE_ALARMS = 0.1
+"""The share of lessons with no C1 defect that the threshold may fail."""
+
+
+@dataclass
+class Scored:
+    case: Labelled
+    is_lesson: bool
+    signs: dict[str, dict[str, float]]
+    refuted: dict[str, str]
+    fold: int = 0
+
+    def scores(self, weights: dict[str, float]) -> dict[str, float]:
+        return {text: sum(weights[k] * v for k, v in signs.items()) for text, signs in self.signs.items()}
+
+    def failed(self, model: dict) -> dict[str, str]:
+        scores = self.scores(model["weights"])
+        return {
+            text: f"new claim {scores[text]:.1f}" for text in scores if scores[text] > model["threshold"]
+        } | self.refuted
+
+
+def score(case: Labelled, is_lesson: bool, prover) -> Scored:
+    sentences = parse_lesson(case.text).sentences
+    uncited = Uncited(sentences, dict.fromkeys(sentences), case.spans, prover)
+    signs = {sentence.text: signs for sentence, (_, signs) in uncited.doubts().items()}
+    return Scored(case, is_lesson, signs, {s.text: finding.reason for s, finding in uncited.refuted().items()})
+
+
+def fit(items: list[Scored], one_by_one: str) -> dict:
+    sound = {
+        sentence.text for item in items if not item.case.wrong for sentence in parse_lesson(item.case.text).sentences
+    }
+    rows = {
+        text: (signs, item.case.wrong and text not in sound, LESSON_WEIGHT if item.is_lesson else 1)
+        for item in items
+        if item.is_lesson or item.case.group == one_by_one or not item.case.wrong
+        for text, signs in item.signs.items()
+    }
+    signs, wrong, weight = zip(*rows.values(), strict=True)
+    model = LogisticRegression(max_iter=1000).fit([list(row.values()) for row in signs], wrong, weight)
+    weights = dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True))
+    worst = [max(i.scores(weights).values(), default=-9) for i in items if i.is_lesson and not i.case.wrong]
+    return {"format": 1, "weights": weights, "threshold": round(float(np.quantile(worst, 1 - FALSE_ALARMS)) + 0.001, 3)}
+
+
+def report(title: str, results: list[tuple[Scored, dict[str, str]]], misses: bool) -> None:
+    print(title)
+    for group in dict.fromkeys(item.case.group for item, _ in results):
+        own = [(item.case, failed) for item, failed in results if item.case.group == group]
+        caught = [bool(failed) for case, failed in own if case.wrong]
+        passed = [not failed for case, failed in own if not case.wrong]
+        balanced = f", balanced {(np.mean(caught) + np.mean(passed)) / 2:.2f}" if caught else ""
+        print(f"  {group}: caught {sum(caught)}/{len(caught)}, passed {sum(passed)}/{len(passed)}{balanced}")
+        for case, failed in own if misses else ():
+            if bool(failed) != case.wrong:
+                print(f"    {case.id}: {failed or 'missed'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for option in ("--lessons", "--sentences", "--sources"):
+        parser.add_argument(option, type=Path, required=True)
+    parser.add_argument("--texts", type=Path, nargs="*", default=[])
+    parser.add_argument("--saved", type=Path, help="file that keeps model outputs between runs")
+    parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--write", action="store_true", help=f"replace {FITTED.name}")
+    args = parser.parse_args()
+    prover = saving_prover(args.saved)
+
+    items = [score(case, True, prover) for case in [*read_set(args.lessons), *read_planted(args.sources)]]
+    items += [score(case, False, prover) for path in (args.sentences, *args.texts) for case in read_set(path)]
+    # All texts on one source share a fold. The few sources of lessons are dealt out evenly.
+    topics = list(dict.fromkeys(item.case.sources for item in items if item.is_lesson))
+    for item in items:
+        sources = item.case.sources
+        item.fold = (topics.index(sources) if item.is_lesson else zlib.crc32("".join(sources).encode())) % FOLDS
+
+    models = [fit([item for item in items if item.fold != fold], args.sentences.stem) for fold in range(FOLDS)]
+    report("Held-out topics", [(item, item.failed(models[item.fold])) for item in items], args.misses)
+    model = fit(items, args.sentences.stem)
+    items += [score(case, True, prover) for case in read_fixtures()]
+    report("Fitted on all but the fixtures", [(item, item.failed(model)) for item in items], False)
+    print(json.dumps(model, indent=1))
+    if args.write:
+        FITTED.write_text(json.dumps(model, indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
