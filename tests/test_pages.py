@@ -50,6 +50,12 @@ def test_a_term_opens_its_definition_in_later_sections():
     assert "not from your sources" in notes["ampere"]
 
 
+def test_a_term_that_is_code_opens_its_definition_too():
+    record = sample_record()
+    record.structure.statements[0].term = "amps<2>"
+    assert texts(page(record).xpath("//a[@class='term']/code")) == ["amps<2>"]
+
+
 def test_checks_repairs_and_known_issues_stand_at_the_top():
     record = sample_record()
     record.checks[4] = Check.of("C5", [Finding(reason="No case is worked.", fix="Add one.")])

@@ -59,7 +59,7 @@ class View:
             if statement.term and statement.kind != "code":
                 defined.setdefault(statement.term.casefold(), statement)
         self.glossary = [defined[term] for term in sorted(defined)]
-        self._linked = sorted(self.glossary, key=lambda entry: -len(entry.term)) if links else []
+        self._linked = self.glossary if links else []
         self._count = 0
         self.parts = [self._part(section) for section in lesson.sections if section.statements]
 
@@ -95,18 +95,25 @@ class View:
         own = [statement] if statement.term else []
         html = Markup()
         for style, text in pieces(statement.text):
-            while not style and (uses := [(m, e) for e in own + unseen if (m := term_pattern(e.term).search(text))]):
+            while uses := _uses(own + unseen, text, whole=bool(style)):
                 found, entry = min(uses, key=lambda use: (use[0].start(), -use[0].end()))
+                word = styled(style, found[0])
                 if entry is statement:
-                    own, word = [], Markup("<dfn>{}</dfn>").format(found[0])
+                    own, word = [], Markup("<dfn>{}</dfn>").format(word)
                 else:
                     unseen.remove(entry)
                     anchor = f"t{self._count}-{len(block.terms)}"
                     block.terms.append((anchor, entry))
-                    word = Markup('<a class="term" href="#{}" data-note>{}</a>').format(anchor, found[0])
+                    word = Markup('<a class="term" href="#{}" data-note>{}</a>').format(anchor, word)
                 html, text = html + text[: found.start()] + word, text[found.end() :]
-            html += styled(style, text)
+            html += styled(style, text) if text else ""
         return html
+
+
+def _uses(entries: list[Statement], text: str, whole: bool) -> list[tuple[re.Match[str], Statement]]:
+    """Where each entry's term first occurs. Inline code is a term only as a `whole`."""
+    patterns = ((term_pattern(entry.term), entry) for entry in entries)
+    return [(found, entry) for term, entry in patterns if (found := (term.fullmatch if whole else term.search)(text))]
 
 
 def _layout(block: list[Statement]) -> str:
