@@ -27,7 +27,9 @@ FORMATS = {
 }
 _UNITS = {"Markdown": "line", "text": "line", "reST": "line", "PDF": "page", "PPTX": "slide"}
 _OUR_MARKERS = {"proof.json", "rejection_log.json", "rejection_log.failed.json"}
-_OUR_FILES = re.compile(r"(?:lesson|quiz|changes|draft|proof|rejection_log)(?:\..+)?\.(?:md|html|json)|versions")
+_OUR_FILES = re.compile(
+    r"(?:lesson|quiz|changes|draft|proof|rejection_log)(?:\..+)?\.(?:md|html|json)|versions|exports"
+)
 
 Read = Callable[[bytes, str, str, str], Document]
 
