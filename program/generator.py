@@ -31,7 +31,7 @@ class Generator(dspy.Module):
     def forward(self, brief: Brief, spans: list[Span], runner: Runner) -> Lesson:
         planner = self.planner(brief, spans)
         plan = planner.plan()
-        return self._complete(brief, planner.survey, plan, plan.slots, runner, first=True)
+        return self._complete(brief, planner, plan, plan.slots, runner, first=True)
 
     def repair(self, brief: Brief, spans: list[Span], lesson: Lesson, failed: list[Check], runner: Runner) -> Lesson:
         """Changes only what the findings name. With no findings, a reviewer's note has it written afresh."""
@@ -44,14 +44,14 @@ class Generator(dspy.Module):
         planner = self.planner(brief, spans)
         plan = revision.reopen(lesson, planner.survey)
         slots = revision.mend(plan, planner, [finding for check in failed for finding in check.findings])
-        return self._complete(brief, planner.survey, plan, slots, runner)
+        return self._complete(brief, planner, plan, slots, runner)
 
     def refresh(self, brief: Brief, spans: list[Span], lesson: Lesson, runner: Runner) -> Lesson:
         """Rewrites the statements whose evidence changed, and takes in important new material."""
         planner = self.planner(brief, spans)
         plan = revision.reopen(lesson, planner.survey)
         slots = revision.follow_sources(plan, planner, set(brief.new_spans))
-        return self._complete(brief, planner.survey, plan, slots, runner)
+        return self._complete(brief, planner, plan, slots, runner)
 
     def planner(self, brief: Brief, spans: list[Span]) -> Planner:
         survey = Survey(brief.topic, spans, self.embedder)
@@ -60,14 +60,18 @@ class Generator(dspy.Module):
         return Planner(survey, brief.must_cover)
 
     def _complete(
-        self, brief: Brief, survey: Survey, plan: Plan, slots: list[Slot], runner: Runner, first: bool = False
+        self, brief: Brief, planner: Planner, plan: Plan, slots: list[Slot], runner: Runner, first: bool = False
     ) -> Lesson:
+        survey = planner.survey
         writer, glossary = Writer(self.write, self.prover, runner, brief, survey, plan), Glossary(brief, survey, plan)
-        writer.fill([*slots, *(glossary.foresee() if first else glossary.wanted())])
+        writer.fill(
+            [*slots, *(glossary.foresee() if first else [*revision.fill_out(plan, planner), *glossary.wanted()])]
+        )
         # Requests are a capable model's scarce resource, and it seldom needs another try.
         for _ in range((1 if first else 0) if runner.capable("teacher") else 2):
             writer.settle(plan.slots, needed=False)
             glossary.place()
+            revision.fill_out(plan, planner)
             missing = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
             if not (again := [*(slot for slot in missing if slot.needed or slot.tries < 2), *glossary.wanted()]):
                 break
@@ -76,5 +80,6 @@ class Generator(dspy.Module):
         glossary.place()
         glossary.avoid()
         plan.restore()
+        revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

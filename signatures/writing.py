@@ -9,6 +9,7 @@ class Part(Task):
     topic: str = ""
     term: str = ""
     text: str = ""
+    replace: str = ""
     setting: str = ""
     fix: str = ""
 

@@ -18,8 +18,7 @@ distant ports.
 
 ## The chamber
 
-A **chamber** is the basin between the two gates. The chamber holds the boat during the lift. A narrow chamber is about
-2 metres wide. The chamber needs strong and smooth walls.
+A **chamber** is the basin between the two gates. A narrow chamber is about 2 metres wide.
 
 ## The gates
 

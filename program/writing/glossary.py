@@ -50,7 +50,9 @@ class Glossary:
         used = words.content(text)
         key = [word for word in self.survey.key_words[:6] if used.count(word) > 2 and not mentions(word, named)]
         letters = " ".join(offer for slot in self.plan.slots if not slot.job for offer in (slot.text, *slot.offers))
-        odd = [word for word in key if words.frequency(word) < 4.75 or f"is the {word}." in letters]
+        # An author who marks terms has chosen which words need explaining.
+        everyday = 4.2 if sum(bool(span.terms) for span in self.survey.spans) > 2 else 4.9
+        odd = [word for word in key if words.frequency(word) < everyday or f"is the {word}." in letters]
         return [word for word in odd if not words.is_household(word) and word in text][:KEY_WORDS]
 
     def _entries(self, terms: Iterable[str]) -> list[Slot]:

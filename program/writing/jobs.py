@@ -23,22 +23,26 @@ class Job:
 
 
 SIMPLIFY = Job(
-    "Say the text again in one to three simple sentences, in a new word order. Swap hard words for easy words with "
-    "the same meaning. Keep terms, numbers and who does what. Add nothing.",
+    "Say the text again in one to three short sentences, with its parts in a new order. Put easy words in place of "
+    "those listed under Replace, and keep the other words. Add nothing.",
     (
         (
             {
-                "text": "Sediment is frequently deposited at the mouth of a river, where the water's velocity diminishes."
+                "text": "Sediment is often deposited at the mouth of a river, where the water's velocity diminishes.",
+                "replace": "deposited, velocity, diminishes",
             },
-            "The water slows down at the mouth of a river. Sediment is often left there.",
+            "At the mouth of a river, the water slows down. Sediment is often left there.",
         ),
         (
-            {"text": "The `--force` flag, which may result in the loss of up to 20 entries, should be used with care."},
-            "You may lose up to 20 entries with the `--force` flag. Use this flag with care.",
+            {"text": "The head baker leaves the fresh dough in a warm place for an hour so that the yeast can work."},
+            "For an hour, the head baker keeps the fresh dough in a warm place. This lets the yeast work.",
         ),
         (
-            {"text": "The baker leaves the dough in a warm place for an hour so that the yeast can work."},
-            "To let the yeast work, the baker keeps the dough warm for an hour.",
+            {
+                "text": "The `--force` flag, which may erase up to 20 entries, should be employed with caution.",
+                "replace": "employed, caution",
+            },
+            "Up to 20 entries may be erased by the `--force` flag. You should use this flag with care.",
         ),
     ),
 )
@@ -65,51 +69,54 @@ MEND = Job(
     _sentences(1, 3),
 )
 DEFINE = Job(
-    "Say what the term means, using only the text. Use one or two simple sentences. Swap hard words for easy words "
-    "with the same meaning. Add nothing.",
+    "Say what the term means in two short sentences, using only the text. Put easy words in place of those listed "
+    "under Replace, and keep the other words. Add nothing.",
     (
         (
             {
                 "term": "lien",
                 "text": "A legal claim entitling a lender to retain property until a debt is discharged is a lien.",
+                "replace": "entitling, retain, discharged",
             },
             "A lien is a legal claim. It lets a lender keep property until a debt is paid.",
         ),
         (
-            {"term": "erosion", "text": "Erosion is the gradual removal of soil by agents such as wind and water."},
-            "Erosion means that things like wind and water slowly take soil away.",
+            {"term": "ledger", "text": "A ledger is a book that records all the payments of a business by date."},
+            "A ledger is a book of a business. It records all the payments, by date.",
         ),
     ),
-    _sentences(1, 3),
+    _sentences(1, 2),
 )
 WHAT = Job(
-    "Say what the term is, in two to four simple sentences. Begin with its meaning. Use only the text, and swap hard "
-    "words for easy words with the same meaning.",
+    "Say what the term is, in two or three short sentences. Begin with its meaning. Use only the text. Put easy "
+    "words in place of those listed under Replace, and keep the other words.",
     (
         (
             {
                 "term": "composting",
                 "text": "Through composting, microbes convert kitchen waste into humus. The process is slow in winter. "
                 "A heap ordinarily requires air and moisture.",
+                "replace": "convert, ordinarily, moisture",
             },
             "Composting is a process in which microbes turn kitchen waste into humus. A heap usually needs air and "
             "water. In winter, composting is slow.",
         ),
     ),
-    _sentences(1, 4),
+    _sentences(1, 3),
     110,
 )
 WHY = Job(
-    "Say why the term matters, in one to three simple sentences. Use only the text, and swap hard words for easy "
-    "words with the same meaning.",
+    "Say why the term matters, in one to three simple sentences. Use only the text. Put easy words in place of "
+    "those listed under Replace, and keep the other words.",
     (
         (
             {
                 "term": "wetlands",
                 "text": "Wetlands absorb storm water and thereby protect many towns from flooding. Numerous bird "
                 "species are also dependent on them.",
+                "replace": "thereby, numerous, dependent",
             },
-            "Wetlands matter because they protect many towns from floods. Many kinds of birds need wetlands.",
+            "Wetlands matter because they protect many towns from flooding. Many bird species need wetlands too.",
         ),
     ),
     _sentences(1, 3),
@@ -129,11 +136,11 @@ COMPARE = Job(
     (
         (
             {"term": "enzyme", "text": "An enzyme speeds up a chemical reaction without being used up."},
-            "Think of a kitchen knife. It makes the work faster, and you can use it again. An enzyme is like that knife.",
+            "Think of a kitchen knife. It speeds up the work, and it is not used up. An enzyme is like that knife.",
         ),
         (
             {"term": "deposit", "text": "A deposit is money that a landlord holds until the tenant leaves."},
-            "Think of a coin in a shopping cart. You get it back when you return the cart. A deposit is like that coin.",
+            "Think of a coin in a shop cart. You get it back when you return the cart. A deposit is like that coin.",
         ),
     ),
     _sentences(2, 3),

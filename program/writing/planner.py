@@ -20,7 +20,12 @@ from signatures.lesson import Kind, Layout
 from signatures.sources import Span
 
 TAKEAWAYS = 5
-NEXT_STEPS = 3
+NEXT_STEPS = 4
+PRACTICE = (
+    "Make up an example of your own, and explain it to a friend.",
+    "Cover the steps with your hand. Then say them in order from memory.",
+    "Write down each new word. Next to it, write what it means.",
+)
 RELEVANT = 0.35
 """The similarity at which a sentence speaks of a point that was asked for."""
 
@@ -144,7 +149,9 @@ class Planner:
     def why(self, again: int = 0) -> Outline:
         stem = f"why{again or ''}"
         goals = [span.text for span in self.survey.spans if span.use == "objective" and not span.text.endswith(":")]
-        about = f"{self.gist} {told(self.reasons[:1])}".strip()
+        # Opening with the worked example's situation gives the lesson a thread from question to answer.
+        scene = [span for span in self._cases[0] if span.kind == "text"][:2] if self._cases else self.reasons[:1]
+        about = f"{self.gist} {told(scene)}".strip()
         slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=about, needed=True)]
         slots.append(link(f"{stem}.lead", "This lesson helps you answer that question.", "inline"))
         if self.reasons:
@@ -257,7 +264,7 @@ class Planner:
         leads = [slot.spans for slot in taught if slot.needed and slot.id.startswith("idea")]
         points: list[list[Span]] = []
         for spans in filter(None, [self.meaning, *summary, *leads, self.reasons[:1]]):
-            if not leans(spans[0].text) and all(survey.alike(told(spans), told(other)) < 0.8 for other in points):
+            if not leans(spans[0].text) and all(survey.alike(told(spans), told(other)) < 0.72 for other in points):
                 points.append(spans)
         slots = [
             Slot(f"remember.{n}", "fact", jobs.SUM_UP, spans, told(spans), layout="bullet")
@@ -275,11 +282,10 @@ class Planner:
         steps = [
             "Go back to the question at the start. Answer it in your own words.",
             *(f"Try this question: {task}" for task in tasks[:1]),
-            *(f"Learn more about this subject: “{tidy_heading(heading)}”." for heading in unread[:2]),
-            "Cover the steps with your hand. Then say them in order from memory.",
-            "Make up an example of your own, and explain it to a friend.",
+            *(f"Read about “{tidy_heading(heading)}” in `{left[heading].source}`." for heading in unread[:2]),
+            *PRACTICE,
         ]
-        slots = [link(f"next.{n}", text, "bullet") for n, text in enumerate(steps[: NEXT_STEPS + 1], 1)]
+        slots = [link(f"next.{n}", text, "bullet") for n, text in enumerate(steps[:NEXT_STEPS], 1)]
         return Outline("next", "Next steps", slots)
 
 

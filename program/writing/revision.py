@@ -2,10 +2,12 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import accumulate
 
+from program.checks.form import MIN_ITEMS, MIN_WORDS
 from program.writing import jobs
-from program.writing.planner import RELEVANT, Planner
-from program.writing.slots import Outline, Plan, Slot, code
+from program.writing.planner import PRACTICE, RELEVANT, Planner
+from program.writing.slots import Outline, Plan, Slot, code, link
 from program.writing.survey import Survey, told
 from signatures.checks import Finding
 from signatures.lesson import Lesson, Role, Section, Statement
@@ -15,6 +17,7 @@ from signatures.sources import Span
 EDITED = 0.5
 """The share of words that a span must keep to count as an edit of an earlier one."""
 MAX_NEW_FACTS = 4
+ENOUGH_WORDS = MIN_WORDS + 40
 _REPLAN: dict[Pattern | None, Role] = {
     Pattern.NO_WHAT: "what",
     Pattern.NO_WHY: "why",
@@ -67,9 +70,12 @@ def mend(plan: Plan, planner: Planner, findings: list[Finding]) -> list[Slot]:
         slot = by_id.get(finding.statement)
         if finding.pattern is Pattern.MISSING_POINT:
             slots += _add_point(plan, planner, finding.term)
-        elif finding.pattern is Pattern.INCOMPLETE_FORM:
-            slots += _fill_out(plan, planner) if not any(s.id.startswith("more") for s in slots) else []
-        elif not slot or not slot.text or finding.pattern in _REPLAN or (finding.pattern in _TERM_FAULTS and not _is_foreign(finding.term, planner.survey)):
+        elif (
+            not slot
+            or not slot.text
+            or finding.pattern in _REPLAN
+            or (finding.pattern in _TERM_FAULTS and not _is_foreign(finding.term, planner.survey))
+        ):
             continue
         elif slot.job:
             slots.append(clear(slot, f"{finding.reason} {finding.fix}"))
@@ -101,18 +107,30 @@ def _add_point(plan: Plan, planner: Planner, point: str) -> list[Slot]:
     return part.slots if part else []
 
 
-def _fill_out(plan: Plan, planner: Planner) -> list[Slot]:
+def fill_out(plan: Plan, planner: Planner) -> list[Slot]:
     """More facts for a lesson that is too short, and the closing lists again if they ran thin."""
+    # An empty slot is counted at a little under the length of its source.
+    size = sum(len(s.text.split()) or (0.8 * len(s.about.split()) if s.job and s.tries < 2 else 0) for s in plan.slots)
     survey, cited = planner.survey, {span for slot in plan.slots for span in slot.spans}
     unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
     unused.sort(key=lambda span: survey.burden(span, planner.terms) / 5 - survey.centrality[span])
-    missing = 560 - sum(len(slot.text.split()) for slot in plan.slots)
-    slots = _take_in(plan, planner, unused[: max(missing // 12, 0)], "more")
-    if sum(slot.layout in ("bullet", "step") for slot in plan.slots) < 10 or not plan.has("takeaways", "next"):
+    sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=size)
+    slots = _take_in(
+        plan, planner, [span for span, at in zip(unused, sizes, strict=False) if at < ENOUGH_WORDS], "more"
+    )
+    if not plan.has("takeaways", "next"):
         for part in (planner.takeaways(plan.parts), planner.next_steps(plan.parts)):
             plan.put(part)
             slots += part.slots
     return slots
+
+
+def fill_lists(plan: Plan) -> None:
+    """More things to try, for a lesson with too few list items."""
+    for text in PRACTICE:
+        items = [slot for slot in plan.slots if slot.text and slot.layout in ("bullet", "step")]
+        if len(items) < MIN_ITEMS and plan.has("next") and all(slot.text != text for slot in items):
+            plan.parts[-1].slots.append(link(plan.new_id("next"), text, "bullet"))
 
 
 def _take_in(plan: Plan, planner: Planner, spans: list[Span], stem: str) -> list[Slot]:

@@ -51,7 +51,9 @@ _LOCAL = re.compile(
     r"|(?:this|that|these) \w+)\b",
     re.IGNORECASE,
 )
-_ANNOUNCES = re.compile(r"\b(?:two|three|four|five|several) (?:\w+ ){0,2}(?:facts|points|parts|components|things)\b[^:]*$")
+_ANNOUNCES = re.compile(
+    r"\b(?:two|three|four|five|several) (?:\w+ ){0,2}(?:facts|points|parts|components|things)\b[^:]*$"
+)
 _EMPTY_IT = re.compile(r"it(?: is|['’]s) (?:\w+ ){1,3}(?:to|that)\b|it turns out", re.IGNORECASE)
 
 
@@ -176,6 +178,9 @@ class Survey:
         """The few terms that the sources use most and never explain. The lesson can afford to explain these."""
         counts = Counter(term for terms in self.terms_in.values() for term in terms if not self.definitions(term))
         return {term for term, count in counts.most_common(MAX_BACKGROUND - 1) if count > 1}
+
+    def is_taught(self, term: str) -> bool:
+        return term in self.background or bool(self.definitions(term))
 
     def burden(self, span: Span, known: Iterable[str] = ()) -> float:
         """What a beginner pays to read a passage: its new terms, its hard words and its length."""

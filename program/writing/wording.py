@@ -8,6 +8,7 @@ import dspy
 
 from knowledge.sentences import split_sentences
 from program.checks import words
+from program.checks.audience import standard_for
 from program.checks.language import hard_sentence
 from program.models.runner import Runner
 from program.proof.prover import Prover
@@ -22,10 +23,18 @@ from signatures.writing import Part, Wording
 COPIED_RUN = 10
 """Words in a row that make a statement a copy."""
 COPIED_SHARE = 0.2
+SURE = 0.9
+"""The judge accepts less, but a writer has other wordings to try."""
+EASY_WORD = 4.15
 RETRY_TEMPERATURE = 0.7
 SETTINGS = ("a kitchen", "a school", "a shop", "a bus trip", "a football match", "a garden", "a post office")
 _REWORD = "Start with another part of the sentence."
-_ABOUT_THE_TASK = re.compile(r"\b(?:the|this) (?:given )?(?:text|term|passage) (?:says|means|states|is about)\b", re.I)
+_LIGHT = frozenset({"thing", "make", "use", "get", "help", "mean", "way", "kind", "call", "part", "happen", "matter"})
+_KEEP = "Keep closer to the words of the text."
+_ABOUT_THE_TASK = re.compile(
+    r"^(?:term|text|replace|fix):|\b(?:the|this) (?:given )?(?:text|term|passage) (?:says|means|states|is about)\b",
+    re.I,
+)
 
 
 def runs(text: str) -> set[tuple[str, ...]]:
@@ -42,7 +51,11 @@ class Writer:
         self.predictor, self.prover, self.runner = predictor, prover, runner
         self.brief, self.survey, self.plan = brief, survey, plan
         self.source_runs = runs(" ".join(span.text for span in survey.spans))
-        self.excused = {*survey.terms, brief.topic}
+        named = [slot.term for slot in plan.slots if slot.kind == "definition"]
+        self.excused = {*filter(survey.is_taught, survey.terms), *named, *survey.key_words[:6], brief.topic}
+        self.easy_from = (
+            EASY_WORD if brief.audience == DEFAULT_AUDIENCE else EASY_WORD / standard_for(brief.audience).allowance
+        )
 
     def fill(self, slots: Iterable[Slot]) -> None:
         """One round: code's own offers first, then one request to the teacher for the slots still empty."""
@@ -78,18 +91,33 @@ class Writer:
         return Part(
             id=id,
             job=job.instruction,
-            start=job.start,
+            start=job.start or self._opening(slot),
             form=job.form,
             max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
             temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
             topic=self.brief.topic if "topic" in shown else "",
             term=slot.term if "term" in shown else "",
             text=slot.about,
+            replace=", ".join(self._hard_words(slot.about)) if "replace" in shown else "",
             setting=SETTINGS[(len(slot.term) + slot.tries) % len(SETTINGS)]
             if job is jobs.COMPARE and slot.tries
             else "",
             fix=slot.fix,
         )
+
+    def _hard_words(self, text: str) -> list[str]:
+        """The words that a beginner may not know and that the lesson will not teach."""
+        taught = {word for term in self.excused for word in words.content(term)} | words.names([text])
+        hard = [word for word in words.tokens(text) if len(word) > 3 and words.frequency(word) < self.easy_from]
+        return list(dict.fromkeys(word for word in hard if word.islower() and words.lemma(word) not in taught))
+
+    def _opening(self, slot: Slot) -> str:
+        """The first words of a definition. Left to itself, a small model drifts into a comparison."""
+        if slot.kind != "definition" or not self.survey.english:
+            return ""
+        term = re.escape(slot.term)
+        stated = re.search(rf"(?:^|\. )((?:an? |the )?{term}s?(?: \(\w+\))? (?:is|are|was|were)) ", slot.about, re.I)
+        return stated[1] if stated and len(slot.spans) == 1 else ""
 
     def _variants(self, slot: Slot, text: str) -> list[str]:
         """A small model often ends on a claim of its own, so the reply without its last sentence is tried too."""
@@ -167,11 +195,21 @@ class Writer:
             return f"Use the word '{slot.term}'."
         if slot.spans and leans(text) and not leans(slot.about) and slot.layout != "step":
             return "Begin by naming the thing."
+        if slot.spans and self.survey.english and not self.runner.capable("teacher") and self._drifts(slot, text):
+            return _KEEP
         if text in slot.refused:
             return slot.fix or _REWORD
-        if slot.job is jobs.OPEN and self.survey.alike(text, f"{self.brief.topic}. {slot.about}") < 0.15:
+        if slot.job is jobs.OPEN and self.survey.alike(text, slot.about) < 0.2:
             return f"Choose a situation that shows {self.brief.topic}."
         return next((slot.fix for term in slot.banned if mentions(term, text)), "")
+
+    def _drifts(self, slot: Slot, text: str) -> bool:
+        """Entailment forgives a wrong word or two, so a small model may bring in only a few words of its own."""
+        evidence = " ".join([*self.survey.sources.evidence(slot.spans), self.brief.topic, slot.term])
+        known = {word[:5] for word in words.content(evidence)}
+        new = {word for word in words.content(text) if word[:5] not in known and word not in _LIGHT}
+        compares = re.search(r"\b(?:is|are|['’]s) like\b", text) and " like " not in evidence
+        return bool(compares) or len(new) > 2 + 1.5 * len(self._hard_words(evidence))
 
     def _others(self, slot: Slot) -> list[Slot]:
         return [other for other in self.plan.slots if other is not slot and other.text and other.kind == slot.kind]
@@ -181,7 +219,7 @@ class Writer:
             return {}  # The verifier reads English only; the capable model's review judges these.
         cited = [slot for slot in offers if slot.spans]
         proofs = self.prover.prove([(offers[slot], self.survey.sources.evidence(slot.spans)) for slot in cited])
-        faults = {slot: proof.reason for slot, proof in zip(cited, proofs, strict=True) if not proof.proved}
+        faults = {slot: proof.reason or _KEEP for slot, proof in zip(cited, proofs, strict=True) if proof.score < SURE}
         for slot in offers:
             if not slot.spans and (found := self.prover.unsupported([offers[slot]], slot.kind, self.survey.spans)[0]):
                 faults[slot] = found.fix
