@@ -86,10 +86,16 @@ def downloads(model: str) -> Path:
     return Path(HF_HUB_CACHE, "models--" + model.replace("/", "--"), "blobs")
 
 
+def fragments(model: str) -> set[Path]:
+    """Unfinished downloads. The hub client never resumes one."""
+    return set(downloads(model).glob("*.incomplete"))
+
+
 def needs(model: str) -> Needs:
     """Opens a connection only for a hub model that is neither one of ours nor downloaded."""
     if model in WEIGHTS:
-        return Needs(WEIGHTS[model], max(0, WEIGHTS[model] - size_of(downloads(model))))
+        whole = size_of(downloads(model)) - size_of(downloads(model), "*.incomplete")
+        return Needs(WEIGHTS[model], max(0, WEIGHTS[model] - whole))
     if folder := cached_folder(model):
         return Needs(size_of(folder, "*.safetensors"), 0)
     from huggingface_hub import snapshot_download
@@ -221,6 +227,11 @@ def build(model: str, need: Needs, scratch: Path, emit: Emit, stop: threading.Ev
         emit(Progress(label=label, done=whole, total=whole))
 
     if need.download:
-        stage("download", "Downloading the model (MB)", lambda: size_of(downloads(model)), need.weights)
+        before, theirs = size_of(downloads(model)), fragments(model)
+        try:
+            stage("download", "Downloading the model (MB)", lambda: size_of(downloads(model)) - before, need.download)
+        finally:
+            for fragment in fragments(model) - theirs:
+                fragment.unlink(missing_ok=True)
     stage("convert", "Converting the model (MB)", lambda: size_of(scratch), need.weights)
     stage("compress", "Compressing the model (MB)", lambda: size_of(scratch / "model"), need.kept)

@@ -22,12 +22,12 @@ def listen(inbox: SimpleQueue[list[Order | Cancel]]) -> None:
             os._exit(0)
 
 
-def main(folder: str, size: str, context: str) -> None:
+def serve(folder: Path, size: int, context: int) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Native libraries print to stdout.
     inbox: SimpleQueue[list[Order | Cancel]] = SimpleQueue()
     threading.Thread(target=listen, args=(inbox,), daemon=True).start()
-    batch = Batch(Path(folder), int(size), int(context))
+    batch = Batch(folder, size, context)
     # The first inference repacks the weights, which takes seconds. It is done while the run gathers its sources.
     batch.take(Order(-1, [("system", ""), ("user", "Hello")], max_tokens=2))
     while batch.busy:
@@ -39,6 +39,15 @@ def main(folder: str, size: str, context: str) -> None:
         for reply in batch.step():
             pickle.dump(reply, replies)
         replies.flush()
+
+
+def main(folder: str, size: str, context: str) -> None:
+    try:
+        serve(Path(folder), int(size), int(context))
+    except Exception as error:
+        # Leaves at once, so that the cause is the last line of the log and not the pipeline's complaints at exit.
+        print(str(error).strip() or repr(error), file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 if __name__ == "__main__":
