@@ -51,6 +51,14 @@ WRITING = (
         "Omar needs a safer place for his king, and castling gives it one.",
         "Promotion | Forking | Pinning | Resigning",
     ),
+    _demo(
+        APPLY,
+        "Spiders need silk to build webs.",
+        "Ines finds a spider that can no longer make silk. What will she see?",
+        "It builds no webs",
+        "This spider has no silk, and spiders need silk to build webs.",
+        "It builds larger webs | It builds webs faster | It builds webs from leaves | It builds the same webs",
+    ),
 )
 
 SOLVING = (

@@ -1,5 +1,6 @@
 """Turns a model's reply into a question, or says why it cannot be one."""
 
+import re
 from dataclasses import dataclass
 
 from knowledge.sentences import split_sentences
@@ -14,8 +15,10 @@ from signatures.quiz import Question
 from signatures.quizzing import QuestionResult
 
 SUPPORTED = 0.8
-KEY_IN_FACT = 0.5
+KEY_IN_FACT, WHY_IN_FACT = 0.5, 0.6
+OFFERED = 5
 NEW_CASE_WORDS = 2
+SISTER = 0.25
 
 
 class Rejected(Exception):
@@ -26,7 +29,8 @@ class Rejected(Exception):
 class Drafter:
     prover: Prover
     lesson: str
-    """The lesson's plain text."""
+    """Every word that the learner has met."""
+    facts: list[Fact]
     audience: str
     calculates: bool
     """Whether the model can be trusted to work out a number that the lesson does not give."""
@@ -64,22 +68,36 @@ class Drafter:
 
     def wrong_options(self, stem: str, key: str, offered: list[str], fact: Fact) -> list[str]:
         offered = list(filter(style.is_fair_option, map(style.tidy, offered)))
+        offered.sort(key=lambda option: not self.is_plain(option))
+        offered = [*self.sister_terms(stem, key), *offered][:OFFERED]
         if style.choose_wrong(stem, key, offered):
             # An option that follows from the fact and the key is a second right answer.
             known = f"{fact.text} {claim(stem, key)}"
             support = self.prover.entail([(known, claim(stem, option)) for option in offered])[:, 0]
             false = [option for option, p in zip(offered, support, strict=True) if p < SUPPORTED]
-            if wrong := style.choose_wrong(stem, key, sorted(false, key=lambda option: not self.is_plain(option))):
+            if wrong := style.choose_wrong(stem, key, false):
                 return wrong
             raise Rejected("a wrong option may be right")
         raise Rejected("the key can be guessed from its form")
 
-    def explain(self, question: Question, fact: Fact, facts: list[Fact]) -> Question:
+    def sister_terms(self, stem: str, key: str) -> list[str]:
+        """For a key that is a term, the lesson's nearest other terms. Among strange words it would stand out."""
+        terms = {frozenset(stems(fact.term)): fact.term for fact in self.facts if fact.term}
+        if not terms.pop(frozenset(stems(key)), None) or re.match(r"(?:an?|the) |`", key, re.IGNORECASE):
+            return []
+        others = [term for words, term in terms.items() if not words & stems(f"{stem} {key}")]
+        vectors = self.prover.embedder.encode([key, *others])
+        near = sorted(zip((vectors[1:] @ vectors[0]).tolist(), others, strict=True), reverse=True)
+        sisters = [term for likeness, term in near if likeness >= SISTER][: style.OPTIONS - 1]
+        return [term[0].upper() + term[1:] if key[0].isupper() else term for term in sisters]
+
+    def explain(self, question: Question, fact: Fact) -> Question:
         """The model's explanation stays only if proved. A wrong option that the lesson defines is explained too."""
         case = split_sentences(question.question)[:-1] if question.applied else []
         why = question.explanation
-        if why in fact.text or not self.is_plain(why) or not self.prover.prove([(why, [fact.text, *case])])[0].proved:
+        near = why not in fact.text and share(stems(why), f"{fact.text} {question.question}") >= WHY_IN_FACT
+        if not (near and self.is_plain(why) and self.prover.prove([(why, [fact.text, *case])])[0].proved):
             why = f"The section “{fact.heading}” says: {fact.text}"
         wrong = [stems(option) for n, option in enumerate(question.options) if n != question.answer]
-        others = [other.text for other in facts if other.term and other != fact and stems(other.term) in wrong]
+        others = [other.text for other in self.facts if other.term and other != fact and stems(other.term) in wrong]
         return question.model_copy(update={"explanation": " Compare: ".join([why, *others[:1]])})

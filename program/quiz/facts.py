@@ -15,7 +15,7 @@ SECTION_WORTH = {"what": 0.1, "concept": 0.1, "how": 0.1, "why": 0.0, "takeaways
 DEFINITION_WORTH = 0.05
 ON_TOPIC, SAME_SECTION = 0.5, 0.1
 _RULE = re.compile(
-    r"\b(?:if|when|unless|without|because|so|causes?|needs?|must|lets?|allows?|use|more|less|\w+creases?)\b|`", re.I
+    r"\b(?:if|when|unless|without|because|causes?|needs?|must|you can|higher|lower|(?:in|de)creases?)\b|`", re.I
 )
 
 

@@ -1,9 +1,10 @@
 """Writes a quiz from a lesson's proved statements, and keeps the questions whose key a solver confirms."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 import dspy
 
@@ -15,9 +16,10 @@ from program.proof.prover import Prover
 from program.quiz.demos import APPLY, RECALL, WRITING
 from program.quiz.drafts import Drafter, Rejected
 from program.quiz.facts import Fact, is_quizzable, list_facts, spread
+from program.quiz.passages import asserts
 from program.quiz.solver import Solver
-from program.quiz.style import repeats
-from program.quiz.verdict import SURE, fault, malformed
+from program.quiz.style import is_longest, repeats
+from program.quiz.verdict import fault, malformed
 from program.settings import Settings
 from signatures.checks import Check, Finding
 from signatures.events import Progress
@@ -64,14 +66,16 @@ class QuizMaker(dspy.Module):
                 findings.append(finding)
         return Check.of("QUIZ", findings, f"{len(questions) - len(findings)} of {len(questions)} keys confirmed.")
 
-    def faults(self, text: str, questions: list[Question], runner: Runner, least: float = 0) -> list[Finding | None]:
-        if not parse_lesson(text).sentences:
+    def faults(
+        self, text: str, questions: list[Question], runner: Runner, strict: bool = False
+    ) -> list[Finding | None]:
+        if not any(map(asserts, parse_lesson(text).sentences)):
             return [Finding(reason="The lesson has no text to answer from.", fix="Give the lesson.") for _ in questions]
         problems = [malformed(question) for question in questions]
         sound = [question for question, problem in zip(questions, problems, strict=True) if not problem]
         solutions = iter(self.solver(lesson=text, questions=sound, runner=runner))
         return [
-            Finding(reason=p, fix="Correct the question.") if p else fault(next(solutions), least) for p in problems
+            Finding(reason=p, fix="Correct the question.") if p else fault(next(solutions), strict) for p in problems
         ]
 
 
@@ -83,7 +87,9 @@ class Making:
     ) -> None:
         self.maker, self.brief, self.runner = maker, brief, runner
         self.text, self.facts = render(lesson), list_facts(lesson)
-        self.drafter = Drafter(maker.prover, parse_lesson(self.text).plain, brief.audience, runner.capable("quiz"))
+        self.drafter = Drafter(
+            maker.prover, f"{brief.topic} {self.text}", self.facts, brief.audience, runner.capable("quiz")
+        )
         proved = squash(" ".join(statement.text for statement in lesson.statements if is_quizzable(statement)))
         self.kept = [question for question in keep if squash(question.evidence) in proved][: maker.size]
         self.room = maker.size - len(self.kept)
@@ -115,21 +121,24 @@ class Making:
         applied = [draft for draft in self.passed if draft.question.applied][:1]
         chosen = [*applied, *(draft for draft in self.passed if draft not in applied)][: self.room]
         chosen.sort(key=lambda draft: (draft.question.applied, self.facts.index(draft.fact)))
-        return [*self.kept, *(self.drafter.explain(draft.question, draft.fact, self.facts) for draft in chosen)]
+        return [*self.kept, *(self.drafter.explain(draft.question, draft.fact) for draft in chosen)]
 
     def plan(self) -> list[tuple[Fact, bool]]:
         """The facts to ask about, and whether to apply each. A fact that failed comes back after the untried ones."""
         used = {question.evidence for question in self.questions}
         taken = [fact for fact in self.facts if fact.text in used]
-        free = [fact for fact in self.facts if fact.text not in used]
-        cases = APPLIED_DRAFTS * self.lacks_applied
-        count = cases + (self.missing + SPARES if self.missing else 0)
+        cases = self.pick(
+            APPLIED_DRAFTS * self.lacks_applied, taken, lambda fact: self.tries[fact] + (not fact.is_rule)
+        )
+        others = self.pick(self.missing and self.missing + SPARES, taken + cases, self.tries.__getitem__)
+        return [(fact, fact in cases) for fact in cases + others]
+
+    def pick(self, count: int, taken: list[Fact], tier: Callable[[Fact], int]) -> list[Fact]:
+        free = [fact for fact in self.facts if fact not in taken]
         picked: list[Fact] = []
-        for tries in sorted({self.tries[fact] for fact in free}):
-            tier = [fact for fact in free if self.tries[fact] == tries]
-            picked += spread(tier, taken + picked, self.brief.topic, self.maker.embedder, count - len(picked))
-        applied = sorted(picked, key=lambda fact: not fact.is_rule)[:cases]
-        return [(fact, fact in applied) for fact in picked]
+        for _, facts in groupby(sorted(free, key=tier), tier):
+            picked += spread(list(facts), taken + picked, self.brief.topic, self.maker.embedder, count - len(picked))
+        return picked
 
     def write(self, plan: list[tuple[Fact, bool]]) -> list[Draft]:
         asked = {}
@@ -157,7 +166,7 @@ class Making:
             fact, task = asked[reply.id]
             with suppress(Rejected):
                 drafts.append(Draft(self.drafter.build(reply, fact, task.job == APPLY), fact))
-        return drafts
+        return sorted(drafts, key=lambda draft: is_longest(draft.question))
 
     def solve(self, drafts: list[Draft]) -> list[Draft]:
         """Returns the spares. A capable model solves all in one request; a small one only as many as are needed."""
@@ -171,7 +180,7 @@ class Making:
             drafts = [draft for draft in drafts if draft not in batch]
 
     def confirm(self, drafts: list[Draft]) -> None:
-        faults = self.maker.faults(self.text, [draft.question for draft in drafts], self.runner, SURE)
+        faults = self.maker.faults(self.text, [draft.question for draft in drafts], self.runner, strict=True)
         for draft, found in zip(drafts, faults, strict=True):
             if not found and not any(repeats(draft.question, other) for other in self.questions):
                 self.passed.append(draft)

@@ -17,14 +17,15 @@ _OBJECTIVE = re.compile(r"(?:Describe|Discuss|Explain|Identify|Define|Summari[sz
 
 
 def asserts(sentence: Sentence) -> bool:
-    """Questions and learning objectives echo a quiz's wording, and answer nothing."""
-    return not sentence.text.endswith("?") and not (sentence.item and _OBJECTIVE.match(sentence.text))
+    """Questions and learning objectives echo a quiz's wording, and answer nothing. Background is not proved."""
+    objective = sentence.item and _OBJECTIVE.match(sentence.text)
+    return not (objective or sentence.background or sentence.text.endswith("?"))
 
 
 class Passages:
     def __init__(self, lesson: str, embedder: Embedder) -> None:
         self.embedder = embedder
-        found = [s for s in parse_lesson(lesson).sentences if not s.background and asserts(s)]
+        found = [s for s in parse_lesson(lesson).sentences if asserts(s)]
         self.sentences = [" ".join(sentence.text.split()[:_LONGEST_WORDS]) for sentence in found]
         # A sentence that opens with "It", and a code block, mean little without the sentence before.
         self.units = [
@@ -36,7 +37,7 @@ class Passages:
         self.counts = Counter(chain.from_iterable(self.words))
 
     def rank(self, question: Question) -> list[list[int]]:
-        """For each option, the units that say most about it as an answer, best first."""
+        """For each option, and last for the stem alone, the units that say most about it, best first."""
         stem = BLANK.sub("", question.question)
         meaning = self.embedder.encode([stem, *claims(question)]) @ self.embedder.encode(self.texts).T
         asked = self._overlap(stems(stem))

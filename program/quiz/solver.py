@@ -12,7 +12,7 @@ from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.quiz.demos import SOLVING
 from program.quiz.passages import Passages
-from program.quiz.wording import claims, is_about_options, share, stems
+from program.quiz.wording import claims, is_about_options, is_negated, share, stems
 from signatures.quiz import Question
 from signatures.quizzing import SolveQuestions, SolveTask
 
@@ -22,6 +22,7 @@ SMALL_WORDS, CAPABLE_WORDS = 160, 700
 # A lead in log-probability that no order of the options overturns.
 CLEAR_LEAD = 5.5
 ODDS_FLOOR = -8.0
+STATED, STATED_WORDS = 0.9, 0.5
 
 
 @dataclass
@@ -40,6 +41,15 @@ class Solution:
     """None when the model finds no single answer."""
     odds: list[list[float]] = field(default_factory=list)
     """The log-probabilities from each reading, where the model gives them."""
+    confirmed: list[int] = field(default_factory=list)
+    """Where several options are `stated`, those that the model also accepts one by one."""
+
+    @property
+    def stated(self) -> list[int]:
+        """The options that the lesson seems to state as the answer. That is no fault if the odd one out is wanted."""
+        if is_negated(self.question.question) or any(map(is_about_options, self.question.options)):
+            return []
+        return [n for n, p in enumerate(self.entailed) if p >= STATED and self.worded[n] >= STATED_WORDS]
 
 
 class Solver(dspy.Module):
@@ -68,11 +78,16 @@ class Solver(dspy.Module):
 
     def ask(self, solutions: list[Solution], runner: Runner, turned: bool) -> None:
         orders = [order_of(solution.question.options, turned) for solution in solutions]
-        tasks = [
-            SolveTask(id=str(n), passage=solution.passage, question=pose(solution.question, order), max_tokens=4)
-            for n, (solution, order) in enumerate(zip(solutions, orders, strict=True), 1)
-        ]
-        for solution, order, result in zip(solutions, orders, runner.ask("quiz", self.solve, tasks), strict=True):
+        # Entailment alone sees a second right answer too often, so the model is asked about each, in the same request.
+        doubts = [(s, n) for s in solutions if not turned and len(s.stated) > 1 for n in s.stated]
+        asked = [(s.passage, pose(s.question, order)) for s, order in zip(solutions, orders, strict=True)]
+        asked += [(solution.passage, pose_option(solution.question, n)) for solution, n in doubts]
+        tasks = [SolveTask(id=str(n), passage=p, question=q, max_tokens=4) for n, (p, q) in enumerate(asked, 1)]
+        results = runner.ask("quiz", self.solve, tasks)
+        for (solution, n), result in zip(doubts, results[len(solutions) :], strict=True):
+            if result.choice == "A":
+                solution.confirmed.append(n)
+        for solution, order, result in zip(solutions, orders, results, strict=False):
             shown = dict(zip(ascii_uppercase, order, strict=False))
             solution.choice = shown.get(result.choice)
             if result.odds:
@@ -83,6 +98,11 @@ class Solver(dspy.Module):
 def pose(question: Question, order: list[int]) -> str:
     options = (f"{letter}. {question.options[n]}" for letter, n in zip(ascii_uppercase, order, strict=False))
     return "\n".join(" ".join(line.split()) for line in (question.question, *options))
+
+
+def pose_option(question: Question, index: int) -> str:
+    stem = f"{question.question} Is “{question.options[index]}” a correct answer?"
+    return pose(Question(question=stem, options=["yes", "no"], answer=0), [0, 1])
 
 
 def order_of(options: list[str], turned: bool) -> list[int]:

@@ -11,6 +11,8 @@ OPTIONS = 4
 MAX_STEM_WORDS, MAX_OPTION_WORDS = 45, 16
 LENGTH_RATIO, LENGTH_SLACK = 1.4, 8
 SAME_WORDS = 0.6
+_OPEN_ENDED = re.compile(r"What is (?:an?|one) (?:\w+ )?(?:\w+ment|\w+istic|result|use|benefit|feature|way|reason) ")
+_ASIDE = re.compile(r"\b(?:correct|incorrect|wrong) (?:answer|option)|\((?:correct|incorrect|wrong)", re.IGNORECASE)
 _POINTS_OUT = re.compile(
     r"\b(?:the|this) (?:fact|passage|sentence|statement|text above|figure)\b|\b(?:mentioned|described|above)\b",
     re.IGNORECASE,
@@ -34,6 +36,12 @@ def stands_out(key: str, wrong: list[str]) -> bool:
     return any(long > LENGTH_RATIO * short and long - short > LENGTH_SLACK for long, short in gaps)
 
 
+def is_longest(question: Question) -> bool:
+    """Even a small lead in length helps a guesser, if the key has it every time."""
+    lengths = sorted(map(len, question.options))
+    return len(question.options[question.answer]) > lengths[-2]
+
+
 def gives_away(stem: str, key: str, wrong: list[str]) -> bool:
     """Whether the stem echoes the key and no other option."""
     echo = share(stems(key), stem)
@@ -53,11 +61,13 @@ def stem_fault(stem: str) -> str:
         return "the question is too short or too long"
     if is_negated(stem):
         return "the question is negative"
+    if _OPEN_ENDED.search(stem):
+        return "the question has many right answers"
     return "the question points to a text that the learner cannot see" if _POINTS_OUT.search(stem) else ""
 
 
 def is_fair_option(option: str) -> bool:
-    return 0 < len(option.split()) <= MAX_OPTION_WORDS and not is_about_options(option)
+    return 0 < len(option.split()) <= MAX_OPTION_WORDS and not is_about_options(option) and not _ASIDE.search(option)
 
 
 def choose_wrong(stem: str, key: str, offered: list[str]) -> list[str]:

@@ -6,15 +6,16 @@ from numpy.typing import NDArray
 from program.quiz.markdown import lettered
 from program.quiz.solver import MAX_OPTIONS, Solution
 from program.quiz.style import has_twins
-from program.quiz.wording import is_about_options, is_negated
+from program.quiz.wording import is_about_options, is_negated, share, stems
 from signatures.checks import Finding
 from signatures.quiz import Question
 
 # From tests/benchmarks/fit_quiz.py.
 WEIGHTS = (1.0, 0.0, 0.0, 0.0)
-KEEP = 0.5
+# A question of ours is cheap to replace, so it must leave no doubt.
 SURE = 0.9
-SUPPORTED = 0.9
+COVERED = 0.25
+ASKING = stems("following statement true false correct above best describes")
 
 
 def malformed(question: Question) -> str:
@@ -49,15 +50,25 @@ def beliefs(solution: Solution, weights: tuple[float, ...] = WEIGHTS) -> NDArray
     return np.exp(scores - np.logaddexp.reduce(scores))
 
 
-def fault(solution: Solution, least: float = KEEP, weights: tuple[float, ...] = WEIGHTS) -> Finding | None:
-    question, belief = solution.question, beliefs(solution, weights)
+def fault(solution: Solution, strict: bool = False, weights: tuple[float, ...] = WEIGHTS) -> Finding | None:
+    question, key = solution.question, solution.question.answer
+    belief = beliefs(solution, weights)
     best = int(belief.argmax())
-    if belief[question.answer] < max(least, KEEP):
-        if best == question.answer or belief[best] < KEEP:
-            return Finding(reason="The lesson does not single out one option.", fix="Ask what the lesson states.")
+    if share(stems(f"{question.question} {question.options[best]}") - ASKING, solution.passage) < COVERED:
+        return Finding(reason="The lesson does not cover this question.", fix="Ask what the lesson states.")
+    if belief[best] <= (SURE if strict else 0):
+        return Finding(reason="The lesson does not single out one option.", fix="Ask what the lesson states.")
+    if best != key:
         return Finding(
             quote=solution.evidence[best],
-            reason=f"The key is {lettered(question, question.answer)}, but the solver took {lettered(question, best)}.",
+            reason=f"The key is “{lettered(question, key)}”, but the solver chose “{lettered(question, best)}”.",
             fix="Correct the key, or reword the question.",
         )
+    for rival in solution.stated if strict else solution.confirmed:
+        if rival != key:
+            return Finding(
+                quote=solution.evidence[rival],
+                reason=f"The lesson also supports “{lettered(question, rival)}”.",
+                fix="Replace that option with a false one.",
+            )
     return None
