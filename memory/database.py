@@ -52,7 +52,7 @@ class Database:
         except (OSError, sqlite3.OperationalError) as error:
             raise InputError(
                 f"Cannot use {self.path}: {getattr(error, 'strerror', None) or error}. "
-                "Check its permissions and the free disk space, or set LESSONPROOF_HOME to another folder."
+                "Check its permissions and the free disk space."
             ) from None
         except sqlite3.DatabaseError as error:
             raise InputError(

@@ -62,7 +62,7 @@ def resume_lesson(
         record.request.model = model or record.request.model
         record.error, record.notices = None, []
         if not record.lesson:  # one that lacks only its quiz stays shipped, whatever happens now
-            record.status = Status.RUNNING
+            record.status, record.out = Status.RUNNING, None
         run = Run(studio, record, emit, stop)
         _announce(run)
         return _carry_out(run, start, review if start.reviewed else None)
