@@ -58,9 +58,7 @@ class Attempts:
                 break
             versions.append(self._judge(repaired))
         # Of equals, the latest.
-        best = self._cut(min(reversed(versions), key=lambda v: verdict.shortfall(v.lesson, v.attempt)))
-        best.cut_issues = list(dict.fromkeys([*best.cut_issues, *(verdict.earlier_cuts(before) if before else [])]))
-        return best
+        return self._cut(min(reversed(versions), key=lambda v: verdict.shortfall(v.lesson, v.attempt)))
 
     def judge_edit(self, markdown: str, lesson: Lesson, before: Lesson) -> Version:
         """A person's words are judged, but never repaired or cut."""

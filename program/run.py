@@ -57,14 +57,8 @@ class Run:
 
     def usage(self) -> Usage:
         """The whole run's, before and after any resume."""
-        earlier, now = self.earlier, self.runner.usage
-        return Usage(
-            requests=earlier.requests + now.requests,
-            input_tokens=earlier.input_tokens + now.input_tokens,
-            output_tokens=earlier.output_tokens + now.output_tokens,
-            cost=None if earlier.cost is None or now.cost is None else earlier.cost + now.cost,
-            seconds=round(earlier.seconds + time.monotonic() - self.began, 2),
-        )
+        seconds = time.monotonic() - self.began
+        return total(self.earlier, self.runner.usage.model_copy(update={"seconds": seconds}))
 
     def save(self) -> None:
         with self.saving:
@@ -79,6 +73,16 @@ class Run:
         with suppress(OSError):
             path.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
         return f"Unexpected {type(error).__name__}: {error}. The details are in {path}."
+
+
+def total(one: Usage, other: Usage) -> Usage:
+    return Usage(
+        requests=one.requests + other.requests,
+        input_tokens=one.input_tokens + other.input_tokens,
+        output_tokens=one.output_tokens + other.output_tokens,
+        cost=None if one.cost is None or other.cost is None else one.cost + other.cost,
+        seconds=round(one.seconds + other.seconds, 2),
+    )
 
 
 def now() -> str:

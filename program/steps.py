@@ -88,7 +88,7 @@ def teach(run: Run, start: Start, review: Review | None) -> None:
         if revision == Revision():
             record.approved = record.approved or (now() if review else "")
             break
-        version = _revise(attempts, version.lesson.model_copy(update={"known_issues": version.issues}), revision)
+        version = _revise(attempts, version.lesson, revision)
     if record.request.quiz:
         record.quiz = _make_quiz(run, inputs.brief, version.lesson, start.quiz)
     for name, value in _outcome(version).items():
@@ -124,11 +124,13 @@ def _first_version(attempts: Attempts, start: Start) -> Version:
     if earlier and start.revision != Revision():
         return _revise(attempts, earlier, start.revision)
     if earlier:
-        return attempts.improve(
-            "Rewriting what the sources changed",
+        version = attempts.improve(
+            "Bringing the lesson up to date",
             lambda: attempts.generator.refresh(brief, spans, earlier.model_copy(deep=True), run.runner),
             earlier,
         )
+        version.cut_issues = list(dict.fromkeys([*version.cut_issues, *verdict.earlier_cuts(earlier)]))
+        return version
 
     def write() -> Lesson:
         lesson = attempts.generator(brief=brief, spans=spans, runner=run.runner)

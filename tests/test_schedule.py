@@ -111,6 +111,22 @@ def test_a_good_lesson_is_not_replaced_by_a_worse_one_or_an_error(live):
     assert snapshot(live.out) == before
 
 
+def test_a_stale_lesson_is_mended_when_a_fresh_one_is_worse(live):
+    live.source.write_text(SOURCE.replace("101", "555"))
+    live.spoil(["write", "repair"], "tank number 2 ", "cistern number 2 ")
+    assert one_pass("--always")[:2] == (0, "regenerated") and "555" in lesson() and "cistern" not in lesson()
+
+
+def test_a_known_cut_stays_known_until_the_lesson_is_written_afresh(bench):
+    bench.spoil(["write", "repair"], "holds 11", "holds 91")
+    add()
+    one_pass()
+    bench.spoil([], "", "")
+    bench.source.write_text(SOURCE.replace("101", "555"))
+    assert one_pass()[1] == "regenerated" and "10 of 30 facts were cut" in lesson()
+    assert one_pass()[1] == "regenerated" and "Known issues" not in lesson()
+
+
 @pytest.mark.parametrize("edit", ["", "\nMy own words.\n"])
 def test_a_lesson_that_no_longer_holds_is_marked_until_it_does(live, edit):
     Path("out/lesson.md").write_text(good := lesson() + edit)

@@ -16,6 +16,7 @@ from memory.subscriptions import Subscription
 from program.freshness import Freshness, survey
 from program.markdown import escape
 from program.rubric import RUBRIC
+from program.run import total
 from program.sources import read_documents, reread
 from program.studio import Studio
 from program.topics import clean_request, same_topic
@@ -144,10 +145,13 @@ class _Pass:
                 self.relink(old)
                 return
             self.choose(old, self.run(material, None if rewrite else old.relinked()), whole=bool(rewrite))
+            if rewrite and self.outcome.action == "kept" and old.broken and not old.steps_reordered:
+                # The old lesson may still be mended, which is better than leaving it out of date.
+                self.choose(old, self.run(material, old.relinked()), whole=False)
         except (InputError, NoSources, ModelError) as error:
             self.fail(str(error), error.exit_code)
-        if self.outcome.action != "regenerated" and not old.holds:
-            self.mark_out_of_date(old)
+        if self.outcome.action != "regenerated":
+            self.mark(old)
 
     def survey(self) -> str:
         return survey(self.documents) if self.documents else ""
@@ -171,7 +175,8 @@ class _Pass:
         return run_lesson(self.studio, self.request, self.emit, self.stop, start=start)
 
     def settle(self, record: Record) -> None:
-        self.outcome.usage, self.outcome.run_id, self.outcome.action = record.usage, record.run_id, "regenerated"
+        self.outcome.usage = total(self.outcome.usage, record.usage)
+        self.outcome.run_id, self.outcome.action = record.run_id, "regenerated"
         if not record.lesson:
             self.fail(record.error or record.status, exit_status(record, strict=False))
 
@@ -207,11 +212,14 @@ class _Pass:
         with lock_folder(self.folder):
             write_files(self.folder, {name: text})
 
-    def mark_out_of_date(self, old: Freshness) -> None:
-        self.outcome.action, self.outcome.changes = "stale", old.report()
-        self.outcome.exit_status = _STALE
-        if OUT_OF_DATE not in old.proof.lesson.known_issues or not (self.folder / LESSON).exists():
-            self.set_issues(old.proof, [OUT_OF_DATE, *_issues(old.proof.lesson.known_issues)])
+    def mark(self, old: Freshness) -> None:
+        """A lesson that was not replaced is marked as out of date for as long as its facts do not hold."""
+        issues = _issues(old.proof.lesson.known_issues)
+        if not old.holds:
+            issues.insert(0, OUT_OF_DATE)
+            self.outcome.action, self.outcome.changes, self.outcome.exit_status = "stale", old.report(), _STALE
+        if issues != old.proof.lesson.known_issues or not (self.folder / LESSON).exists():
+            self.set_issues(old.proof, issues)
 
     def set_issues(self, proof: ProofFile, issues: list[str]) -> None:
         """Change only the box at the top, so that a lesson which a person edited stays theirs."""
