@@ -103,6 +103,8 @@ def _announce(run: Run) -> None:
     record.settings_hash = studio.settings.fingerprint()
     if record.program != "default":
         run.notice(f"Using the compiled program {record.program}.")
+    elif outdated := studio.adopted(record.request.model):
+        run.notice(f"The program {outdated} was compiled for another release and is not used. Run `optimize` again.")
 
 
 def _carry_out(run: Run, start: Start, review: Review | None) -> Record:

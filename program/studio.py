@@ -1,13 +1,18 @@
 """The parts that runs share. Each is loaded on first use, and only once."""
 
+import copy
 import threading
 from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from memory.failures import Failures
 from memory.passes import Passes
+from memory.programs import DEFAULT, Programs
 from memory.runs import Runs
 from program.settings import Settings
+from signatures.sources import digest
 
 if TYPE_CHECKING:
     from knowledge.embedding import Embedder
@@ -37,6 +42,13 @@ class part(Generic[T]):
         vars(studio)[self.build.__name__] = value
 
 
+@cache
+def signature_hash() -> str:
+    """Of the writer's signature and jobs. They are read as text, because importing them would load DSPy."""
+    texts = files("signatures") / "writing.py", files("program.writing") / "jobs.py"
+    return digest(" ".join(text.read_text(encoding="utf-8") for text in texts))
+
+
 class Studio:
     def __init__(self, settings: Settings, models: "Models | None" = None) -> None:
         self.settings = settings
@@ -44,16 +56,29 @@ class Studio:
         self.runs = Runs(settings.home)
         self.failures = Failures(settings.home)
         self.passes = Passes(settings.home)
+        self.programs = Programs(settings.home)
         if models:
             self.models = models
 
     def program_name(self, model: str | None = None) -> str:
         """The compiled program that runs with `model` use. It must load nothing: the daily job asks on every pass."""
-        return "default"
+        adopted = self.adopted(model)
+        return adopted if adopted and self.programs.get(adopted).signatures == signature_hash() else DEFAULT
+
+    def adopted(self, model: str | None = None) -> str | None:
+        """The teacher's latest adopted program, even if it is outdated."""
+        adopted = self.programs.adopted()
+        return adopted.get(self.models.names(model)["teacher"]) if adopted else None
 
     def generator_for(self, model: str | None = None) -> "Generator":
         """The generator, holding the program that `program_name` names."""
-        return self.generator
+        if (name := self.program_name(model)) == DEFAULT:
+            return self.generator
+        from program.compiled import predictor_for
+
+        generator = copy.copy(self.generator)
+        generator.write = predictor_for(self.programs.get(name).prompt)
+        return generator
 
     @part
     def generator(self) -> "Generator":
