@@ -20,7 +20,7 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _TURN = re.compile(r"[,;:—] ?(?:but|yet|however|in fact|whereas)\b,?", re.IGNORECASE)
-_LEANS_BACK = re.compile(r"(?:\S+ ){0,7}?(?:it|its|this|these|that|those|they|their|them|such|he|she|his|her)\b", re.I)
+LEANS_BACK = re.compile(r"(?:\S+ ){0,7}?(?:it|its|this|these|that|those|they|their|them|such|he|she|his|her)\b", re.I)
 _HEADING_WORDS = 8
 
 
@@ -61,7 +61,7 @@ class Sources:
             if len(span.heading.split()) <= _HEADING_WORDS and not any(map(MYTH.search, span.headings)):
                 texts.append(span.heading)
             before = self.beside(span, -1)
-            if before and before.kind == "text" and (_LEANS_BACK.match(span.text) or before.text.endswith(":")):
+            if before and before.kind == "text" and (LEANS_BACK.match(span.text) or before.text.endswith(":")):
                 texts.append(self._stated(before))
             texts.append(self._stated(span))
         return list(dict.fromkeys(filter(None, texts)))

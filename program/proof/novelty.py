@@ -1,11 +1,11 @@
 """How likely it is that an uncited sentence makes a claim which the sources do not: a small logistic model."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +18,9 @@ from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem,
 
 FITTED = Path(__file__).with_name("novelty.json")
 _NUMBERING = re.compile(
-    r"\b(?:steps?|stages?|parts?|passages?|chapters?|figures?|tables?|sections?) \d+(?:(?:,| and| to) \d+)*", re.I
+    r"\b(?:steps?|stages?|parts?|passages?|chapters?|figures?|tables?|sections?|pages?|lines?) \d+(?:(?:,| and| to) \d+)*",
+    re.I,
 )
-_POINTS_BACK = re.compile(r"(?:it|they|this|these)\b", re.IGNORECASE)
 _EXPLAINS = re.compile(r"\b(?:because|caus\w+|due to|mainly|mostly|usually|generally|typically)\b", re.IGNORECASE)
 
 
@@ -28,12 +28,14 @@ class Novelty(NamedTuple):
     sentence: str
     words: list[str]
     """Those that neither the sources nor the rest of the lesson use."""
-    particulars: list[str]
-    """Names and numbers that the sources lack."""
+    own: int
+    """How many others the sources lack, but the lesson uses elsewhere."""
+    numbers: list[str]
+    names: list[str]
 
     @property
     def worth_testing(self) -> bool:
-        return len(self.words) > 1 or bool(self.particulars)
+        return len(self.words) > 1 or bool(self.numbers or self.names)
 
 
 def find_novelty(sentence: str, lesson: Counter[str], passages: Passages) -> Novelty:
@@ -44,34 +46,38 @@ def find_novelty(sentence: str, lesson: Counter[str], passages: Passages) -> Nov
     plain = _NUMBERING.sub(" ", CODE.sub(" ", sentence))
     for idiom in find_idioms(sentence):
         plain = plain.replace(idiom, " ")
-    new = {
-        stem(w): w for w in tokens(plain) if w not in FUNCTION_WORDS and stem(w) not in passages.counts and w.isalpha()
-    }
+    own = [word for word in tokens(plain) if word.isalpha() and word not in FUNCTION_WORDS]
+    new = {stem(word): word for word in own if stem(word) not in passages.counts}
     numbers = [
         number.text
         for number in find_numbers(plain)
         if not (number.in_words and number.value <= 10) and number.value not in {*passages.values, 0, 1, 100}
         if not is_rounded(number, plain, passages.values)
     ]
-    named = [name for name in names(plain) if stem(name.casefold()) in new]
-    return Novelty(sentence, [word for root, word in new.items() if lesson[root] < 2], numbers + named)
+    words = [word for root, word in new.items() if lesson[root] < 2]
+    named = [name for name in names(plain, openers=False) if stem(name.casefold()) in new]
+    return Novelty(sentence, words, len(new) - len(words), numbers, named)
 
 
-def features(novelty: Novelty, role: Role, match: Match, margin: float, passages: Passages) -> dict[str, float]:
+def features(novelty: Novelty, role: Role, match: Match, margin: float) -> dict[str, float]:
     """`margin` is the verifier's log-odds that the closest passages entail the sentence."""
-    words, said = set(content(novelty.sentence)), set(tokens(novelty.sentence))
+    stems, new = content(novelty.sentence), set(map(stem, novelty.words))
+    size = len(set(stems)) + 2
+    run = max((len(list(group)) for is_new, group in groupby(stems, new.__contains__) if is_new), default=0)
     return {
-        "new words, weighted by rarity": math.log1p(sum(min(1, max(0, 6 - commonness(w)) / 2) for w in novelty.words)),
-        "share of new words": len(novelty.words) / (len(words) + 2),
-        "share of words outside the closest passages": len(words - set(content(match.premise))) / (len(words) + 2),
-        "words of the sources": math.log1p(len(words & passages.counts.keys())),
-        "new name or number": float(bool(novelty.particulars)),
-        "entailment": max(-6.0, min(margin, 6.0)) / 6,
-        "similarity": match.similarity,
+        "new words, weighted by rarity": min(sum(min(1, max(0, 6 - commonness(w)) / 2) for w in novelty.words) / 3, 1),
+        "new words in a row": min(run / 4, 1),
+        "bookish new words": min(sum(commonness(word) < 3.3 for word in novelty.words) / 6, 1),
+        "share of new words": len(new) / size,
+        "share of the lesson's own words": novelty.own / size,
+        "share of words outside the closest passages": len(set(stems) - set(content(match.premise))) / size,
+        "new number": float(bool(novelty.numbers)),
+        "new name": float(bool(novelty.names)),
+        "entailment": max(-9.0, min(margin, 6.0)) / 6,
+        "on the topic": match.similarity,
         "explains a word": float(role == "gloss"),
         "gives a cause or a rule": float(bool(_EXPLAINS.search(novelty.sentence))),
-        "points back": float(bool(_POINTS_BACK.match(novelty.sentence))),
-        "speaks of the learner": float(bool(said & {"you", "we"})),
+        "speaks of the learner": float(bool({"you", "we"} & set(tokens(novelty.sentence)))),
     }
 
 

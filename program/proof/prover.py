@@ -1,6 +1,6 @@
 """Decides whether a statement follows from the evidence that it cites."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.embedding import Embedder
 from knowledge.sentences import split_sentences
 from program.checks.text import Sentence
-from program.proof.evidence import MYTH, asserted
+from program.proof.evidence import LEANS_BACK, MYTH, asserted
 from program.proof.passages import Passages
 from program.proof.rules import NEGATIONS, find_fault
 from program.proof.swaps import best_swap
@@ -51,12 +51,18 @@ class Prover:
 
     def prove(self, claims: Sequence[tuple[str, Sequence[str]]]) -> list[Proof]:
         """For each (statement, its evidence texts), whether it follows from them, qualifiers included."""
-        pairs = [(_premise(statement, evidence), " ".join(statement.split())) for statement, evidence in claims]
-        proofs = {pair: proof for pair in pairs if (proof := _by_code(*pair))}
-        rest = [pair for pair in pairs if pair not in proofs]
-        scores = dict(zip(rest, self.verifier.log_odds(rest), strict=True))
-        proofs |= {pair: _by_entailment(score) for pair, score in scores.items()}
+        wholes = [(_premise(statement, evidence), " ".join(statement.split())) for statement, evidence in claims]
+        by_code = {whole: _by_code(*whole) for whole in wholes}
+        parts = {whole: list(_sentences(*whole)) for whole, proof in by_code.items() if not proof}
+        proofs = self._entailed([pair for pairs in parts.values() for pair in pairs])
+        # A statement is as sound as its weakest sentence.
+        return [
+            by_code[whole] or min((proofs[pair] for pair in parts[whole]), key=lambda p: p.score) for whole in wholes
+        ]
 
+    def _entailed(self, pairs: list[Pair]) -> dict[Pair, Proof]:
+        scores = dict(zip(pairs, self.verifier.log_odds(pairs), strict=True))
+        proofs = {pair: _by_entailment(score) for pair, score in scores.items()}
         # A statement that failed already is tested only where a swap is plain, to name its fault.
         found = ((pair, best_swap(pair[1], pair[0])) for pair in scores)
         swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > 3)}
@@ -65,7 +71,7 @@ class Prover:
             if margin(score) > max(margin(scores[pair]), 0) + SWAP_LEAD:
                 reason = f"'{swap.first}' and '{swap.second}' have changed places."
                 proofs[pair] = Proof(False, 0.0, Pattern.SWAPPED_TERMS, reason)
-        return [proofs[pair] for pair in pairs]
+        return proofs
 
     def unsupported(self, texts: Sequence[str], kind: Kind, spans: Sequence[Span]) -> list[Finding | None]:
         """For each uncited statement, a finding if the sources refute it or it makes a new claim about the topic."""
@@ -88,6 +94,13 @@ def _premise(statement: str, evidence: Sequence[str]) -> str:
     """A misconception bears out only a statement that reports it as one, or denies it."""
     reports = MYTH.search(statement) or NEGATIONS & set(tokens(statement))
     return join(list(evidence) if reports else asserted(evidence))
+
+
+def _sentences(premise: str, statement: str) -> Iterator[Pair]:
+    """One wrong sentence hides among right ones, so each is tested alone, after any that it points back to."""
+    sentences = split_sentences(statement) or [statement]
+    for before, sentence in zip(["", *sentences], sentences, strict=False):
+        yield join([premise, before]) if LEANS_BACK.match(sentence) else premise, sentence
 
 
 def _by_code(premise: str, statement: str) -> Proof | None:

@@ -15,12 +15,12 @@ _FREQUENCY = word_set(
 _CHANCE = word_set("may might can could probably possibly perhaps likely potentially")
 HEDGES = _AMOUNT | _DEGREE | _FREQUENCY | _CHANCE
 _SOFTENERS = HEDGES | word_set(
-    "lot lots main possible able common usual normal typical general chance try help helps example various majority"
-    " multiple different much little bit about let lets allow allows near close"
+    """lot lots main possible able common usual normal typical general chance try help helps example various majority
+    multiple different much little bit about let lets allow allows near close guess guesses predict predicts expect"""
 )
 # These only look like hedges: "you can", "can be used", "the most", "how many", the month of May.
 _NO_HEDGE = re.compile(
-    r"(?<=\byou) can\b|(?<=\bwe) can\b|(?<=\bone) can\b|\bcan(?= be (?:\w+ly )?(?:used|found|seen|written|expressed|calc))"
+    r"(?:(?<=\byou )|(?<=\bwe )|(?<=\bone ))can\b|\bcan(?= be (?:\w+ly )?(?:used|found|seen|written|expressed|calc))"
     r"|\b(?:the|at) most\b|\b(?:how|as|too|so) (?:many|often)\b|\bmore (?:often|likely)\b|(?-i:(?<=\w )May)\b"
     r"|\b(?:can|could)(?: ?not|n?['’]t)\b",
     re.IGNORECASE,

@@ -15,7 +15,7 @@ from program.proof.passages import Match, Passages
 from program.proof.qualifiers import HEDGES
 from program.proof.rules import NEGATIONS, Fault
 from program.proof.swaps import best_swap
-from program.proof.words import FUNCTION_WORDS, commonness, content, tokens
+from program.proof.words import FUNCTION_WORDS, commonness, content, opposites, tokens
 from signatures.patterns import Pattern
 
 if TYPE_CHECKING:
@@ -27,19 +27,6 @@ _PASSAGES = 3
 _CORRECTIONS = 5
 _EVERYDAY = 4.4
 
-_OPPOSITES = """more/less more/fewer most/least bigger/smaller larger/smaller large/small higher/lower high/low
-highest/lowest wider/narrower longer/shorter faster/slower fast/slow quickly/slowly stronger/weaker strong/weak
-hotter/colder warmer/cooler hot/cold easier/harder better/worse cheaper/dearer heavier/lighter thicker/thinner
-oldest/newest older/newer old/new first/last before/after earlier/later top/bottom above/below up/down inside/outside
-increase/decrease increases/decreases increased/decreased rise/fall rises/falls rose/fell raises/lowers gains/loses
-gain/lose grows/shrinks adds/removes add/subtract multiply/divide multiplies/divides multiplied/divided
-absorbs/releases absorb/release opens/closes open/closed starts/stops allows/prevents attract/repel
-permanent/temporary permanently/temporarily positive/negative directly/inversely same/different always/never
-supported/opposed accepted/rejected won/lost buy/sell input/output public/private left/right north/south east/west"""
-_OPPOSITE: dict[str, list[str]] = {}
-for _pair in _OPPOSITES.split():
-    for _word, _other in (_pair.split("/"), _pair.split("/")[::-1]):
-        _OPPOSITE.setdefault(_word, []).append(_other)
 _WEAKER = {
     "all": "some",
     "every": "some",
@@ -123,7 +110,7 @@ def _polarity(sentence: str, passage: str) -> Iterator[Correction]:
         if word in _WEAKER and known & (HEDGES | NEGATIONS) and "not" not in said:
             fault = Fault(Pattern.DROPPED_QUALIFIER, f"'{found[0]}' goes further than the source does.")
             yield Correction(_put(sentence, *found.span(), _WEAKER[word]), fault)
-        for other in _OPPOSITE.get(word, ()):
+        for other in opposites(word):
             fault = Fault(Pattern.CONTRADICTED, f"The source supports '{other}', not '{word}'.")
             yield Correction(_put(sentence, *found.span(), other), fault)
 

@@ -15,9 +15,9 @@ Role = Literal["claim", "gloss", "analogy", "story", "step", "aside"]
 _EVERYDAY = 4.4
 
 _COMPARES = re.compile(
-    r"\b(?:imagine|think of|think about|suppose|pretend|as if|analogy|(?:is|are|works?|acts?|feels?|just|bit|little|much"
-    r"|something|rather) like|the same (?:thing|way|idea)|similar to|picture of)\b|^(?:picture|like|just as|say that)\b"
-    r"|, like (?:an?|the)\b",
+    r"\b(?:imagine|think of|think about|pretend|as if|analogy|the same (?:thing|way|idea)|similar to|picture of"
+    r"|(?:is|are|it['’]s|works?|acts?|feels?|just|bit|little|much|something|rather) like)\b"
+    r"|^(?:picture|like|just as)\b|, like (?:an?|the)\b",
     re.IGNORECASE,
 )
 _GLOSS = re.compile(
@@ -26,12 +26,15 @@ _GLOSS = re.compile(
     re.IGNORECASE,
 )
 _SIGNPOST = re.compile(
-    r"\b(?:let us|let['’]s|(?:this|the next|the last) (?:lesson|section|guide|part)"
+    r"\b(?:let us|let['’]s|(?:this|the (?:next|last|previous)|an earlier) (?:lesson|section|guide|chapter)"
     r"|(?:you|we) will (?:learn|see|look|use)|(?:tell|explain|say|teach)\b.*\b(?:friend|own words)"
-    r"|(?:learn|read) (?:more|about)|you (?:now know|have learned))\b|^(?:here (?:is|are)|(?:now|next),? try)\b",
+    r"|(?:learn|read) (?:more|about)|you (?:now know|(?:have )?learned|saw)|(?:figure|table|unit|chapter) \d"
+    r"|the (?:picture|diagram|drawing|video|slide)s?)\b|^(?:here (?:is|are)|(?:now|next),? (?:try|read))\b",
     re.IGNORECASE,
 )
 _PERSON = re.compile(r"\b(?:he|she|his|her|him)\b", re.IGNORECASE)
+# "She picks": real people are told of in the past tense.
+_SHE = re.compile(r"(?:He|She) [a-z]+s\b(?<! was)")
 _ACTOR = re.compile(r"\b([A-Z][a-z]+)(?:(['’]s)\b|(?= (?:[a-z]+(?:s|ed)|is|and|can|will|had|took|made)\b))")
 _SUM = re.compile(r"\d\W{0,2} ?[×÷*+−x/-] ?\W?\d[^=]{0,40}= ?\W?\d")
 _CASE = re.compile(
@@ -57,7 +60,7 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
         compares = any(_COMPARES.search(sentence.text) for sentence in block)
         for sentence in block:
             named = people & set(_CAPITALISED.findall(sentence.text))
-            if named or _SUM.search(text) or _CASE.search(sentence.text):
+            if named or _SHE.match(sentence.text) or _SUM.search(text) or _CASE.search(sentence.text):
                 story = sentence.section
             kind = kinds.get(sentence)
             told, likened = story is not None or kind == "example", compares or kind == "analogy"
@@ -79,7 +82,7 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
 def _is_general(text: str, known: Counter[str]) -> bool:
     """Whether a sentence inside an analogy or a story steps out of it, to speak of one of the sources' own terms."""
     found = _SUBJECT.match(text)
-    if not found or re.search(r"\byour?\b", text) or _PERSON.search(text):
+    if not found or re.search(r"\byour?\b", text) or _PERSON.search(text) or _SUM.search(text):
         return False
     word = found[1].lower()
     return known[stem(word)] > 2 and commonness(word) < _EVERYDAY and not _EQUATES.match(text)
@@ -93,5 +96,5 @@ def _people(texts: list[str], known: Counter[str]) -> Iterator[str]:
         for name, owns in _ACTOR.findall(text):
             word = name.lower()
             new = word not in FUNCTION_WORDS and word not in lower and stem(word) not in known
-            if new and (owns or whole.count(name) > 1 or _PERSON.search(" ".join(texts[at : at + 3]))):
+            if new and (owns or whole.count(name) > 1 or _PERSON.search(" ".join(texts[at : at + 5]))):
                 yield name

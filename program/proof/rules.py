@@ -7,7 +7,7 @@ from typing import NamedTuple
 from knowledge.sentences import split_sentences
 from program.proof.numbers import find_numbers, is_rounded, values
 from program.proof.qualifiers import overstatements
-from program.proof.words import CODE, FUNCTION_WORDS, clauses, commonness, content, stem, tokens, word_set
+from program.proof.words import CODE, FUNCTION_WORDS, clauses, commonness, content, opposites, stem, tokens, word_set
 from signatures.patterns import Pattern
 
 
@@ -22,13 +22,18 @@ _NEGATIVE = re.compile(
     r"\b(?:un(?!der|i[tvoqf])|non|dis(?!t|c[ou][vs]|pl)|in(?=[acdefsv]\w+(?:ble|ent|ate|ect|ive|id)\b)|im(?=poss|mu|pr)"
     r"|ir(?=r)|il(?=l\w)|mis)\w+|\b\w+less\b|\b(?:fail|lack|prevent|avoid|stop|refus|reject|ignor|omit|exclu|except"
     r"|forbid|prohibit|den(?:y|i)|absen|rather|instead|only|rarely|hardly|seldom|few|free|empty|wrong|false|myth|ban"
-    r"|oppos|resist|boycott|block|skip|outside|beyond|hid|differ|same|constant|keep|stay|remain|optional|zero|little)\w*"
+    r"|oppos|resist|boycott|block|skip|outside|beyond|hid|differ|same|constant|keep|stay|remain|optional|zero|little"
+    r"|los[est]|miss)\w*"
+)
+# "A before B" is "B after A", and "up" is often half of a verb.
+_TWO_SIDED = word_set(
+    "before after earlier later first last up down above below buy sell more most right left new same"
 )
 
 
 def find_fault(statement: str, evidence: str) -> Fault | None:
     """The first way in which the statement departs from its evidence."""
-    rules = (_code, _numbers, _names, _negation, _qualifiers)
+    rules = (_code, _numbers, _names, _negation, _opposites, _qualifiers)
     return next((fault for rule in rules for fault in rule(statement, evidence)), None)
 
 
@@ -49,13 +54,13 @@ def _numbers(statement: str, evidence: str) -> Iterator[Fault]:
             yield Fault(Pattern.CHANGED_NUMBER, f"The source does not give the number {number.text}.")
 
 
-def names(text: str) -> Iterator[str]:
-    """Capitalised words. One that opens a sentence counts only if it is also rare, or an abbreviation."""
+def names(text: str, openers: bool = True) -> Iterator[str]:
+    """Capitalised words and abbreviations. With `openers`, also a rare word that opens a sentence."""
     for sentence in split_sentences(CODE.sub("code", text)):
         for found in re.finditer(r"(?<![\w'’])[A-Z][^\W\d_]+", sentence):
-            opens = not re.search(r"[\w,] \(?$|[\w][-/(]$", sentence[: found.start()])
+            inside = re.search(r"[\w,] \(?$|\w[-/(]$", sentence[: found.start()])
             word = found[0].casefold()
-            if word not in FUNCTION_WORDS and (not opens or found[0][1].isupper() or commonness(word) < 3):
+            if word not in FUNCTION_WORDS and (inside or found[0][1].isupper() or (openers and commonness(word) < 3)):
                 yield found[0]
 
 
@@ -100,6 +105,21 @@ def _negation(statement: str, evidence: str) -> Iterator[Fault]:
         kept = scope and all(w in content(statement) and _always_negated(w, evidence) for w in scope)
         if kept and not _sounds_negative(statement, evidence):
             yield Fault(Pattern.NEGATION, f"The source says '{word}' here, and this does not.")
+
+
+def _opposites(statement: str, evidence: str) -> Iterator[Fault]:
+    """One word turned round. Two at once ('less light, less sugar'), or one with a 'not', may keep the meaning."""
+    said, known = tokens(statement), tokens(evidence)
+    roots = set(map(stem, known))
+    turned = [
+        (w, other)
+        for w in said
+        if stem(w) not in roots
+        for other in opposites(w)
+        if other in known and other not in said
+    ]
+    if len(turned) == 1 and not NEGATIONS & {*said, *known} and turned[0][0] not in _TWO_SIDED:
+        yield Fault(Pattern.CONTRADICTED, f"The source says '{turned[0][1]}', not '{turned[0][0]}'.")
 
 
 def _qualifiers(statement: str, evidence: str) -> Iterator[Fault]:

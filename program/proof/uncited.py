@@ -48,7 +48,7 @@ class Uncited:
         found = {}
         for sentence, (novelty, signs) in self.doubts().items():
             if is_new_claim(signs):
-                news = ", ".join(f"'{word}'" for word in (novelty.particulars or novelty.words)[:4])
+                news = ", ".join(f"'{word}'" for word in (novelty.numbers + novelty.names or novelty.words)[:4])
                 fault = Fault(Pattern.ADDED_CLAIM, f"The sources do not say this, and never mention {news}.")
                 found[sentence] = _finding(sentence, fault, "".join(self.matches[sentence].passages[:1]))
         return found | self.refuted()
@@ -71,7 +71,7 @@ class Uncited:
         novel = {sentence: novelty for sentence, novelty in novel.items() if novelty.worth_testing}
         margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
         return {
-            s: (novelty, features(novelty, self.roles[s], self.matches[s], float(odds), self.passages))
+            s: (novelty, features(novelty, self.roles[s], self.matches[s], float(odds)))
             for (s, novelty), odds in zip(novel.items(), margins, strict=True)
         }
 

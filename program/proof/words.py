@@ -22,6 +22,16 @@ FUNCTION_WORDS = word_set(
     not no nor some any each every all both either other others another such one ones more most many much own same now
     while until though although however therefore thus whether within upon s"""
 )
+_OPPOSITES = """more/less more/fewer most/least bigger/smaller larger/smaller large/small higher/lower high/low
+highest/lowest wider/narrower longer/shorter faster/slower fast/slow quickly/slowly stronger/weaker strong/weak
+hotter/colder warmer/cooler hot/cold easier/harder better/worse cheaper/dearer heavier/lighter thicker/thinner
+oldest/newest older/newer old/new first/last before/after earlier/later top/bottom above/below up/down inside/outside
+increase/decrease increases/decreases increased/decreased rise/fall rises/falls rose/fell raises/lowers gains/loses
+gain/lose grows/shrinks adds/removes add/subtract multiply/divide multiplies/divides multiplied/divided
+absorbs/releases absorb/release opens/closes open/closed starts/stops allows/prevents attract/repel
+permanent/temporary permanently/temporarily positive/negative directly/inversely same/different always/never
+supported/opposed accepted/rejected won/lost buy/sell input/output public/private left/right north/south east/west
+current/old modern/old recent/old cheap/expensive safe/dangerous true/false"""
 
 
 def tokens(text: str) -> list[str]:
@@ -47,6 +57,12 @@ def content(text: str) -> tuple[str, ...]:
 def clauses(text: str) -> list[list[str]]:
     """The tokens of each clause."""
     return [tokens(part) for part in re.split(r"[,;:.!?](?:\s|$)|[()—]|\b(?:but|because|so|while|whereas)\b", text)]
+
+
+@lru_cache(maxsize=5_000)
+def opposites(word: str) -> list[str]:
+    pairs = [pair.split("/") for pair in _OPPOSITES.split()]
+    return [other for pair in pairs if word in pair for other in pair if other != word]
 
 
 def commonness(word: str) -> float:
