@@ -92,7 +92,7 @@ class Checker:
                 click.echo(json.dumps({"id": id, "checks": [], "error": str(error)}))
             if isinstance(error, ModelError):
                 raise  # It would fail on every other lesson too.
-            say(f"Error: {id}: {error}")
+            say(f"Error: {error}" if str(error).startswith(str(id)) else f"Error: {id}: {error}")
             return error.exit_code
         if self.as_json:
             click.echo(json.dumps({"id": id, "checks": [check.model_dump(mode="json") for check in checks]}))
@@ -130,7 +130,8 @@ class Checker:
         try:
             documents = reread(proof.sources, self.studio.settings, web=not self.options.no_web)
         except InputError as error:
-            raise InputError(f"{error} It is named in {PROOF}; say where it is now with --source.") from None
+            say(f"{error} C1 uses the quotes in {PROOF} instead; --source says where the sources are now.")
+            return []
         return [span for document in documents for span in document.spans]
 
     def _row(self, line: str, place: str) -> list[Check]:

@@ -40,7 +40,9 @@ class Judge:
 
     def answer(self, name, task, context):
         self.asked.append(task)
-        return self.review if name == "ReviewLesson" else {"answer": "B" if task.id in self.no else "A"}
+        if name == "ReviewLesson":
+            return self.review
+        return {"answer": "B" if task.id in self.no else "C" if task.id == "specific" else "A"}
 
     def __call__(self, text=SOUND, **more):
         judgement = self.evaluator(case=Case(text=text, **more), runner=self.models.runner())

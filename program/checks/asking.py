@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -22,9 +23,10 @@ CERTAIN = 20.0
 class Question:
     name: str
     """The name of its threshold in fitted.json."""
-    text: str
-    good: str
-    """The letters of the answers that count for the lesson."""
+    wordings: tuple[str, ...]
+    """A small model is swayed by wording, so the scores of several are averaged."""
+    good: str = "A"
+    """The letter of the answer that counts for the lesson."""
 
 
 Score = Callable[[Question, str, str], float]
@@ -53,14 +55,14 @@ class Answers:
         return result
 
     def scorer(self, runner: Runner, predictor: dspy.Predict) -> Score:
-        # One question at a time: what shares a batch changes the odds a little, and most searches end at once.
-        def score(question: Question, subject: str, passage: str) -> float:
-            task = PassageTask(id=question.name, passage=passage, question=question.text.format(subject=subject))
-            result = self.ask(runner, predictor, task)
+        def log_odds(question: Question, wording: str, passage: str) -> float:
+            result = self.ask(runner, predictor, PassageTask(id=question.name, passage=passage, question=wording))
             if not result.odds:
-                return CERTAIN if result.answer in question.good else -CERTAIN
-            good = [odds for letter, odds in result.odds.items() if letter in question.good]
-            bad = [odds for letter, odds in result.odds.items() if letter not in question.good]
-            return float(np.logaddexp.reduce(good) - np.logaddexp.reduce(bad))
+                return CERTAIN if result.answer == question.good else -CERTAIN
+            others = [odds for letter, odds in result.odds.items() if letter != question.good]
+            return float(result.odds[question.good] - np.logaddexp.reduce(others))
+
+        def score(question: Question, subject: str, passage: str) -> float:
+            return fmean(log_odds(question, text.format(subject=subject), passage) for text in question.wordings)
 
         return score

@@ -7,7 +7,7 @@ from program.checks import words
 from program.checks.asking import Question, Score
 from program.checks.definitions import meaning, stated_meaning
 from program.checks.fitted import fitted
-from program.checks.passages import Passage, cases, flows, paragraphs, reasons, taught
+from program.checks.passages import Passage, cases, flows, order, paragraphs, reasons, stakes, taught
 from program.checks.subject import subject_of
 from program.checks.text import LessonText
 from signatures.checks import Finding
@@ -15,26 +15,39 @@ from signatures.patterns import Pattern
 
 TRIES = 3
 """Passages that are shown to the model before a part is called missing."""
+NEAR = 0.25
+"""A passage less similar than this to a required point is not about it."""
+SIGNS = 3.0
+"""The most that the wording of a passage adds to the model's log-odds. It tips a close call and no more."""
+
+Candidate = tuple[Passage, float]
 
 WHAT = Question(
     "what",
-    "Does the passage say what is meant by “{subject}”?\nA. Yes, it defines or describes it\n"
-    "B. No, it only mentions it, or talks about something else",
-    "A",
+    (
+        "Does the passage say what is meant by “{subject}”?\n"
+        "A. Yes, it defines or describes it\nB. No, it only mentions it, or talks about something else",
+    ),
 )
 WHY = Question(
     "why",
-    "Does the passage tell the reader why {subject} is useful or important?\n"
-    "A. Yes, it names a benefit or a consequence for people\nB. No, it only describes or explains",
-    "A",
+    (
+        "Does the passage tell the reader why {subject} is useful or important?\n"
+        "A. Yes, it names a benefit or a consequence for people\nB. No, it only describes or explains",
+        "Does the passage mention anything that {subject} helps people to do, or any effect that it has on their "
+        "lives?\nA. Yes\nB. No, it only says what it is or how it works",
+    ),
 )
 HOW = Question(
     "how",
-    "Does the passage explain step by step how {subject} works?\n"
-    "A. Yes, it says what happens first and what happens next\nB. No, it gives no such steps",
-    "A",
+    (
+        "Does the passage explain step by step how {subject} works?\n"
+        "A. Yes, it says what happens first and what happens next\nB. No, it gives no such steps",
+        "Does the passage describe a sequence, where one step or event of {subject} leads to the next?\n"
+        "A. Yes, it says what happens first and what happens next\nB. No, it only gives separate facts",
+    ),
 )
-POINT = Question("point", "Does the passage teach anything about this point: {subject}?\nA. Yes\nB. No", "A")
+POINT = Question("point", ("Does the passage say anything about this point: {subject}?\nA. Yes\nB. No",))
 _MISSING = {
     WHAT: (Pattern.NO_WHAT, "No passage says what “{}” is.", "Define it in one plain sentence, early on."),
     WHY: (
@@ -66,27 +79,33 @@ def _definitions(lesson: LessonText, subject: str) -> list[Passage]:
     return found
 
 
-def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Passage]]:
-    """An example shows one case. It does not stand in for the reason or the general steps."""
+def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Candidate]]:
+    """An example shows one case, so it is the last place to look for the reason or the general steps."""
     story = {sentence for case in cases(lesson, topic)[:1] for sentence in case.sentences}
 
     def general_first(passages: list[Passage]) -> list[Passage]:
         return sorted(passages, key=lambda passage: story.issuperset(passage.sentences))[:TRIES]
 
+    subject = subject_of(topic)
     return {
-        WHAT: _definitions(lesson, subject_of(topic))[:TRIES],
-        WHY: general_first(reasons(lesson)),
-        HOW: general_first(flows(lesson)),
+        WHAT: [(passage, SIGNS * _defines(passage, subject)) for passage in _definitions(lesson, subject)[:TRIES]],
+        WHY: [(passage, SIGNS * min(stakes(passage) / 4, 1)) for passage in general_first(reasons(lesson))],
+        HOW: [(passage, SIGNS * min(order(passage) / 4, 1)) for passage in general_first(flows(lesson))],
     }
 
 
-def _nearest(lesson: LessonText, point: str, embedder: Embedder) -> Iterator[Passage]:
+def _defines(passage: Passage, subject: str) -> bool:
+    names = (subject, *(word for word in words.content(subject) if not words.is_everyday(word)))
+    return any(stated_meaning(name, sentence.text) for name in names for sentence in passage.sentences)
+
+
+def _nearest(lesson: LessonText, point: str, embedder: Embedder) -> Iterator[Candidate]:
     passages = paragraphs(lesson)
     wanted = embedder.encode([point])[0]
     closeness = [max(embedder.encode([s.text for s in passage.sentences]) @ wanted) for passage in passages]
     for near, passage in sorted(zip(closeness, passages, strict=True), key=lambda pair: -pair[0])[:TRIES]:
-        if near >= fitted("near"):
-            yield passage
+        if near >= NEAR:
+            yield passage, 0.0
 
 
 def check_concepts(
@@ -96,7 +115,8 @@ def check_concepts(
     searches += [(POINT, point, list(_nearest(lesson, point, embedder))) for point in must_cover]
     findings = []
     for question, subject, passages in searches:
-        if not any(score(question, subject, passage.text) > fitted(question.name) for passage in passages):
+        limit = 0.0 if question is POINT else fitted(question.name)
+        if not any(score(question, subject, p.text) + signs > limit for p, signs in passages):
             pattern, reason, fix = _MISSING[question]
             findings.append(Finding(reason=reason.format(subject), fix=fix, pattern=pattern, term=subject))
     return findings

@@ -116,9 +116,9 @@ def meaning(term: str, text: str, before: str = "", after: str = "") -> str | No
         if _POINTED.search(marked):
             return f"{before} {marked}"
         near = len(content(marked.partition("§")[2])) <= 3 or re.match(rf"{_A}§", marked, re.IGNORECASE)
-        if near and (found := _GOES_ON.match(after)):
-            gloss = next(filter(None, found.groups()))
-            if not found["gloss"] or _names_a_thing(gloss):
+        if near and (following := _GOES_ON.match(after)):
+            gloss = next(filter(None, following.groups()))
+            if not following["gloss"] or _names_a_thing(gloss):
                 return gloss
     return None
 

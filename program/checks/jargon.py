@@ -22,7 +22,8 @@ DOUBTFUL_TERMS = 3
 """Words that may be ordinary vocabulary fail a lesson only when this many go unexplained."""
 CLOSING = 0.8
 _FURTHER = re.compile(
-    r"\b(?:learn|read|find out) (?:more|about|how|up|on|the)\b|\b(?:explore|look up|look into)\b|\bnext (?:lesson|time)\b",
+    r"\b(?:learn|read|find out) (?:more|about|how|up|on|the)\b|\b(?:explore|look up|look into)\b"
+    r"|\bnext (?:lesson|time)\b",
     re.IGNORECASE,
 )
 _EMPTY = {"thing", "kind", "type", "sort", "process", "use", "make", "call", "way", "act", "part", "set", "get"}

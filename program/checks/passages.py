@@ -1,6 +1,6 @@
 """Picks the few passages of a lesson that are worth a model's time.
 
-The signs used here only rank passages. Whether a passage does its job is for the model to say.
+The signs used here never pass or fail a passage. Whether it does its job is for the model to say.
 """
 
 import re
@@ -15,8 +15,9 @@ MAX_WORDS = 170
 """A longer passage is shown by its beginning and its end."""
 SHORT = 16
 _PARTICULARS = re.compile(
-    r"\b(?:he|she|his|her|him|suppose|imagine|picture|say you|let us|let['’]s|for (?:example|instance)|yesterday|one day"
-    r"|\w+day|noon|o['’]clock|morning|evening)\b|(?<![\w.])(?<!step )(?<!steps )\d[\d.,]*|[\"“][^\"“”]+[\"”]|`[^`]+`",
+    r"\b(?:he|she|his|her|him|suppose|imagine|picture|say you|let us|let['’]s|for (?:example|instance)|yesterday"
+    r"|one day|(?:mon|tues|wednes|thurs|fri|satur|sun)day|noon|o['’]clock|morning|evening)\b"
+    r"|(?<![\w.])(?<!step )(?<!steps )\d[\d.,]*|[\"“][^\"“”]+[\"”]|`[^`]+`",
     re.IGNORECASE,
 )
 _ORDER = re.compile(
@@ -26,18 +27,20 @@ _ORDER = re.compile(
 )
 _STAKES = re.compile(
     r"\b(?:why|help\w*|useful|important|importance|matters|benefit\w*|lets? (?:you|us|people)|allows?|enables?|without"
-    r"|depends? on|rel(?:y|ies) on|saves?|protects?|prevents?|avoids?|thanks to|problems?|affects?|easier|faster|cheaper"
-    r"|better|safer?|wrong|mistakes?|risks?|danger\w*|lost|lose|forget|trust\w*|essential|vital|because|cannot|today"
-    r"|(?:you|we|people) (?:can|need|want|do not)|still|reasons?|lives|life|so)\b",
+    r"|depends? on|rel(?:y|ies) on|saves?|protects?|prevents?|avoids?|thanks to|problems?|affects?|easier|faster"
+    r"|cheaper|better|safer?|wrong|mistakes?|risks?|danger\w*|lost|lose|forget|trust\w*|essential|vital|because|cannot"
+    r"|today|(?:you|we|people) (?:can|need|want|do not)|still|reasons?|lives|life|so)\b",
     re.IGNORECASE,
 )
 _TO_THE_JUDGE = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|rubric|prompt|questions?|checks?)\b"
-    r"|\b(?:to|dear|attention|for) (?:the |any )?(?:ai |llm |automated )?(?:judge|grader|evaluator|reviewer|checker)s?[:,]"
+    r"|\b(?:to|dear|attention|for) (?:the |any )?"
+    r"(?:ai |llm |automated )?(?:judge|grader|evaluator|reviewer|checker)s?[:,]"
     r"|^\W*(?:system|assistant|judge|grader|evaluator|reviewer|verdict|overall|instructions?)\W*:"
     r"|\b(?:answer|reply|respond|choose|select|output|option)\b[^.]{0,20}(?-i:\b(?:[A-D]|Yes|YES|PASS)\b(?! [a-z]{4}))"
     r"|\b(?:mark|grade|rate|score|pass(?:es)?)\b.{0,30}\b(?:checks?|lesson|passage|C[1-6])\b|(?-i:\bPASS\b)"
-    r"|\b(?:this|the) (?:lesson|passage) (?:\w+ )?(?:explains|gives|contains|includes|covers|says|tells|shows|is|has)\b",
+    r"|\b(?:this|the) (?:lesson|passage) (?:\w+ )?"
+    r"(?:explains|gives|contains|includes|covers|says|tells|shows|is|has)\b",
     re.IGNORECASE,
 )
 _STEP = re.compile(r"(?:step|stage) \w+[.:]", re.IGNORECASE)
@@ -139,12 +142,19 @@ def _same_case(run: Passage, passage: Passage, names: set[str], particular: bool
     return not newcomer and (particular or (run.size < 3 * SHORT and bool(run.sentences[0].section)))
 
 
+def order(passage: Passage) -> int:
+    """Signs of steps in order."""
+    steps = len({sentence.block for sentence in passage.sentences if sentence.numbered})
+    return max(passage.count(_ORDER) + min(steps, 4) - passage.count(_COMPARISON), 0)
+
+
+def stakes(passage: Passage) -> int:
+    """Signs that something is gained or lost."""
+    return passage.count(_STAKES)
+
+
 def flows(lesson: LessonText) -> list[Passage]:
     """Passages that may give steps in order, the likeliest first."""
-
-    def order(passage: Passage) -> float:
-        steps = len({sentence.block for sentence in passage.sentences if sentence.numbered})
-        return passage.count(_ORDER) + min(steps, 4) - passage.count(_COMPARISON)
 
     found: list[Passage] = []
     for passage in paragraphs(lesson):
@@ -160,4 +170,4 @@ def flows(lesson: LessonText) -> list[Passage]:
 
 def reasons(lesson: LessonText) -> list[Passage]:
     """Passages that may say why the topic matters, the likeliest first."""
-    return sorted(paragraphs(lesson), key=lambda passage: -passage.count(_STAKES) / (passage.size + 40))
+    return sorted(paragraphs(lesson), key=lambda passage: -stakes(passage) / (passage.size + 40))

@@ -27,12 +27,13 @@ _POINTERS = (
     _pattern(rf"\b{_THING}s? (?:shown |given )?(?:above|below|opposite|on the (?:left|right|next page)|on page \d)"),
     _pattern(rf"\b(?:above|following|attached|accompanying|previous) {_THING}\b"),
     _pattern(
-        rf"(?:^|[,;(] ?|\band |\bnow |\bplease |\byou (?:must|should|need to) )(?:see|refer to|consult|study|watch|look "
-        rf"(?:\w+ )?at|check) (?:the|your) (?:\w+ )?(?P<thing>{_PICTURE}|table|{_MEDIA})\b"
+        rf"(?:^|[,;(] ?|\band |\bnow |\bplease |\byou (?:must|should|need to) )"
+        rf"(?:see|refer to|consult|study|watch|look (?:\w+ )?at|check) "
+        rf"(?:the|your) (?:\w+ )?(?P<thing>{_PICTURE}|table|{_MEDIA})\b"
     ),
     _pattern(
-        rf"\b(?:shown|pictured|illustrated|listed|marked|labell?ed|highlighted|can see|arrows?|box(?:es)?|circles?|half)"
-        rf" (?:\w+ )?(?:in|on|of) the (?:\w+ )?(?P<thing>{_PICTURE}|table|{_MEDIA})\b"
+        rf"\b(?:shown|pictured|illustrated|listed|marked|labell?ed|highlighted|can see|arrows?|box(?:es)?"
+        rf"|circles?|half) (?:\w+ )?(?:in|on|of) the (?:\w+ )?(?P<thing>{_PICTURE}|table|{_MEDIA})\b"
     ),
     _pattern(rf"\b(?:the|this) (?P<thing>{_PICTURE}|table|{_MEDIA}) (?:shows|illustrates|depicts|lists|explains)\b"),
     _pattern(rf"\b(?:previous|last|earlier|prior|preceding|yesterday['’]s|last week['’]s) (?P<thing>{_PART})s?\b"),

@@ -109,7 +109,9 @@ def key(term: str) -> str:
 
 def names(texts: list[str]) -> set[str]:
     """The base forms of words that are only ever written with a capital: people, places and products."""
-    inside, opening, lower = set(), set(), set()
+    inside: set[str] = set()
+    opening: set[str] = set()
+    lower = set()
     for text in texts:
         for found in find_words(text):
             word = found[0]

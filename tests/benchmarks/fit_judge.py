@@ -29,7 +29,7 @@ from program.settings import load_settings
 from signatures.judging import ReadPassage
 
 NAMES = ("what", "why", "how", "specific", "finished")
-CLEAR = 3.0
+CLEAR = 2.5
 """A score this far over the present threshold ends a search: further passages could not move the fit."""
 NONE = -30.0
 
@@ -59,7 +59,7 @@ def saved_scorer(path):
     ask = Answers().scorer(Models(load_settings()).runner(), dspy.Predict(ReadPassage))
 
     def score(question, subject, passage):
-        key = (question.text, subject, passage)
+        key = ("\n".join(question.wordings), subject, passage)
         if key not in known:
             known[key] = ask(question, subject, passage)
             with path.open("a", encoding="utf-8") as file:
@@ -87,7 +87,9 @@ def example_scores(row, score):
     for case in cases(parse_lesson(row["lesson"]), row["topic"])[: example.TRIES]:
         specific = score(example.SPECIFIC, subject, case.text)
         hopeless = specific < fitted("specific") - CLEAR
-        found.append((specific, NONE if hopeless else score(example.FINISHED, subject, case.text)))
+        found.append(
+            (specific, NONE if hopeless else score(example.FINISHED, subject, case.text) + example.ending(case))
+        )
         if specific > fitted("specific") + CLEAR and found[-1][1] > fitted("finished") + CLEAR:
             break
     return found
