@@ -11,7 +11,7 @@ from signatures.checks import Finding
 from signatures.quiz import Question
 
 # From tests/benchmarks/fit_quiz.py.
-WEIGHTS = (1.0, 0.0, 0.0, 0.0)
+WEIGHTS = (0.54, 0.41, -0.44)
 # A question of ours is cheap to replace, so it must leave no doubt.
 SURE = 0.9
 COVERED = 0.25
@@ -30,16 +30,16 @@ def malformed(question: Question) -> str:
 
 
 def signals(solution: Solution) -> NDArray[np.float64]:
-    """A row for each option: the model's odds, entailment, wording, and whether it is "all of the above" or its like."""
+    """A row for each option: the model's odds, the odds of entailment, and whether it is like "all of the above"."""
     question = solution.question
-    meta = np.array([is_about_options(option) for option in question.options])
+    about_others = np.array([is_about_options(option) for option in question.options])
     entailed = np.clip(solution.entailed, 0.01, 0.99)
-    lesson = np.column_stack([np.log(entailed / (1 - entailed)), solution.worded])
-    if is_negated(question.question) or meta.all():
-        lesson[:] = 0  # the option that the lesson supports may be just the wrong one
-    elif meta.any():
-        lesson[meta] = lesson[~meta].mean(axis=0)
-    return np.column_stack([np.mean(solution.odds, axis=0), lesson, meta])
+    support = np.log(entailed / (1 - entailed))
+    if is_negated(question.question) or about_others.all():
+        support[:] = 0  # the option that the lesson supports may be just the wrong one
+    else:
+        support[about_others] = support[~about_others].mean()
+    return np.column_stack([np.mean(solution.odds, axis=0), support, about_others])
 
 
 def beliefs(solution: Solution, weights: tuple[float, ...] = WEIGHTS) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ _POINTS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|Hi
 _ASKS_SUBJECT = re.compile(r"(?:Which of (?:the following|these)|Which|What|Who)(?= (?:is|are|was|were|can) )")
 _NEGATED = re.compile(r"\b(?:not|except|false|incorrect|least|never|untrue|cannot)\b|n[’']t\b", re.IGNORECASE)
 _ABOUT_OPTIONS = re.compile(
-    r"\b(?:all|none|both|neither|any|either) of (?:the (?:above|below|\w*\s?(?:options|answers|choices))|these|them)\W*$"
+    r"\b(?:all|none|both|n?either|any) of (?:the (?:above|below|\w*\s?(?:options|answers|choices))|these|them)\W*$"
     r"|^(?:both |neither )?[a-e](?:, [a-e])*,? (?:and|or|nor) [a-e](?: are \w+| only)?\W*$"
     r"|^(?:all|none|both|neither)(?: (?:the )?above| are \w+)?\W*$",
     re.IGNORECASE,
