@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from program.settings import Settings
+from program.settings import Settings, secret
 
 Value = str | int | float | bool
 EXPORT_SECONDS = 3
@@ -15,7 +15,7 @@ _provider: Any = None
 
 
 def configure(settings: Settings) -> None:
-    """Safe to call for every run. The exporter itself reads OTEL_EXPORTER_OTLP_HEADERS."""
+    """Safe to call for every run."""
     global _endpoint, _provider
     if settings.otlp_endpoint == _endpoint:
         return
@@ -28,12 +28,14 @@ def configure(settings: Settings) -> None:
     from opentelemetry.sdk.resources import Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    from opentelemetry.util.re import parse_env_headers
 
     # A collector that is down earns one line, not one for each retry.
     logging.getLogger("opentelemetry").setLevel(logging.ERROR)
     url = _endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
+    headers = dict(parse_env_headers(secret("OTEL_EXPORTER_OTLP_HEADERS") or "", liberal=True))
     _provider = TracerProvider(resource=Resource.create({"service.name": "lessonproof"}))
-    _provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(url, timeout=EXPORT_SECONDS)))
+    _provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(url, headers=headers, timeout=EXPORT_SECONDS)))
 
 
 @contextmanager
