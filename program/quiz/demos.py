@@ -8,6 +8,10 @@ RECALL = "Ask about the main point of the fact."
 APPLY = (
     "Invent a concrete new case that the fact settles. Ask what happens in it, or what to use. Do not state the fact."
 )
+# Left to itself, a small model asks for recall again. A name to begin with, and this form, make it tell a case.
+NAMES = ("Asha", "Tomas", "Lena", "Kofi", "Yuki", "Sara", "Ravi", "Nadia")
+CASE_FORM = r"[a-z][^\n?]+\. (What|Which|Why|How|Where|Who) [^\n?]+\?"
+QUESTION_FORM = r"[A-Z][^\n?]+\?"
 
 
 def _demo(job: str, fact: str, question: str, answer: str, why: str, wrong: str) -> dspy.Example:

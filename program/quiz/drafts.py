@@ -9,6 +9,7 @@ from program.checks.terms import find_terms
 from program.proof.numbers import values
 from program.proof.prover import Prover
 from program.quiz import style
+from program.quiz.demos import NAMES
 from program.quiz.facts import Fact
 from program.quiz.wording import claim, share, stems
 from signatures.quiz import Question
@@ -25,6 +26,11 @@ class Rejected(Exception):
     """The reply breaks a rule."""
 
 
+def is_new_case(stem: str, fact: Fact) -> bool:
+    sets_scene = len(split_sentences(stem)) > 1 or stem.startswith(("If ", "Suppose ", *NAMES))
+    return sets_scene and len(stems(stem) - stems(fact.text)) >= NEW_CASE_WORDS
+
+
 @dataclass
 class Drafter:
     prover: Prover
@@ -37,7 +43,7 @@ class Drafter:
 
     def build(self, reply: QuestionResult, fact: Fact, applied: bool) -> Question:
         stem, key = " ".join(reply.question.split()), style.tidy(reply.answer)
-        applied = applied and len(split_sentences(stem)) > 1 and len(stems(stem) - stems(fact.text)) >= NEW_CASE_WORDS
+        applied = applied and is_new_case(stem, fact)
         if fault := style.stem_fault(stem) or self.key_fault(stem, key, fact, applied):
             raise Rejected(fault)
         if not all(map(self.is_plain, [*split_sentences(stem), key])):

@@ -10,8 +10,8 @@ from program.quiz.wording import points_back
 from signatures.lesson import Lesson, Statement
 
 MIN_WORDS = 5
-# Takeaways repeat the body, and an example's facts are about its own people and numbers.
-SECTION_WORTH = {"what": 0.1, "concept": 0.1, "how": 0.1, "why": 0.0, "takeaways": -0.1, "example": -0.2}
+# Takeaways repeat the body. An example is left out: its facts are about its own people and numbers.
+SECTION_WORTH = {"what": 0.1, "concept": 0.1, "how": 0.1, "why": 0.0, "takeaways": -0.1}
 DEFINITION_WORTH = 0.05
 ON_TOPIC, SAME_SECTION = 0.5, 0.1
 _RULE = re.compile(

@@ -13,7 +13,7 @@ from program.checks.text import parse_lesson, squash
 from program.markdown import render
 from program.models.runner import Runner
 from program.proof.prover import Prover
-from program.quiz.demos import APPLY, RECALL, WRITING
+from program.quiz.demos import APPLY, CASE_FORM, NAMES, QUESTION_FORM, RECALL, WRITING
 from program.quiz.drafts import Drafter, Rejected
 from program.quiz.facts import Fact, is_quizzable, list_facts, spread
 from program.quiz.passages import asserts
@@ -22,7 +22,7 @@ from program.quiz.style import is_longest, repeats
 from program.quiz.verdict import fault, malformed
 from program.settings import Settings
 from signatures.checks import Check, Finding
-from signatures.events import Progress
+from signatures.events import Notice, Progress
 from signatures.lesson import DEFAULT_AUDIENCE, Brief, Lesson
 from signatures.quiz import Question
 from signatures.quizzing import QuestionTask, WriteQuestions
@@ -31,10 +31,6 @@ ROUNDS = 4
 SPARES, APPLIED_DRAFTS = 2, 2
 RETRY_TEMPERATURE = 0.7
 REPLY_TOKENS = 160
-# Left to itself, a small model asks for recall again. A name to begin with, and this form, make it tell a case.
-NAMES = ("Asha", "Tomas", "Lena", "Kofi", "Yuki", "Sara", "Ravi", "Nadia")
-CASE_FORM = r"[a-z][^\n?]+\. (What|Which|Why|How|Where|Who) [^\n?]+\?"
-QUESTION_FORM = r"[A-Z][^\n?]+\?"
 
 
 @dataclass(frozen=True)
@@ -119,6 +115,8 @@ class Making:
             if self.missing or self.lacks_applied:
                 waiting = self.solve(waiting + self.write(self.plan()))
         applied = [draft for draft in self.passed if draft.question.applied][:1]
+        if self.passed and not any(question.applied for question in self.questions):
+            self.runner.emit(Notice(text="No quiz question that applies an idea to a new case passed its check."))
         chosen = [*applied, *(draft for draft in self.passed if draft not in applied)][: self.room]
         chosen.sort(key=lambda draft: (draft.question.applied, self.facts.index(draft.fact)))
         return [*self.kept, *(self.drafter.explain(draft.question, draft.fact) for draft in chosen)]
@@ -141,32 +139,28 @@ class Making:
         return picked
 
     def write(self, plan: list[tuple[Fact, bool]]) -> list[Draft]:
-        asked = {}
-        for fact, applied in plan:
-            number = self.tries.total()
-            asked[str(number)] = (
-                fact,
-                QuestionTask(
-                    id=str(number),
-                    job=APPLY if applied else RECALL,
-                    fact=fact.text,
-                    start=f"{NAMES[number % len(NAMES)]} " if applied else "",
-                    form=CASE_FORM if applied else QUESTION_FORM,
-                    max_tokens=REPLY_TOKENS,
-                    temperature=RETRY_TEMPERATURE if self.tries[fact] else 0.0,
-                ),
-            )
-            self.tries[fact] += 1
-        tasks = [task for _, task in asked.values()]
+        asked = {str(n): fact for n, (fact, _) in enumerate(plan, self.tries.total())}
+        tasks = {id: self.task(id, fact, applied) for id, (fact, applied) in zip(asked, plan, strict=True)}
+        self.tries.update(asked.values())
         reader = "" if self.brief.audience == DEFAULT_AUDIENCE else self.brief.audience
+        context = {"topic": self.brief.topic, "reader": reader}
         drafts = []
-        for reply in self.runner.ask(
-            "quiz", self.maker.write, tasks, optional=True, topic=self.brief.topic, reader=reader
-        ):
-            fact, task = asked[reply.id]
+        for reply in self.runner.ask("quiz", self.maker.write, list(tasks.values()), None, optional=True, **context):
+            fact = asked[reply.id]
             with suppress(Rejected):
-                drafts.append(Draft(self.drafter.build(reply, fact, task.job == APPLY), fact))
+                drafts.append(Draft(self.drafter.build(reply, fact, tasks[reply.id].job == APPLY), fact))
         return sorted(drafts, key=lambda draft: is_longest(draft.question))
+
+    def task(self, id: str, fact: Fact, applied: bool) -> QuestionTask:
+        return QuestionTask(
+            id=id,
+            job=APPLY if applied else RECALL,
+            fact=fact.text,
+            start=f"{NAMES[int(id) % len(NAMES)]} " if applied else "",
+            form=CASE_FORM if applied else QUESTION_FORM,
+            max_tokens=REPLY_TOKENS,
+            temperature=RETRY_TEMPERATURE if self.tries[fact] else 0.0,
+        )
 
     def solve(self, drafts: list[Draft]) -> list[Draft]:
         """Returns the spares. A capable model solves all in one request; a small one only as many as are needed."""

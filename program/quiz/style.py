@@ -14,7 +14,7 @@ SAME_WORDS = 0.6
 _OPEN_ENDED = re.compile(r"What is (?:an?|one) (?:\w+ )?(?:\w+ment|\w+istic|result|use|benefit|feature|way|reason) ")
 _ASIDE = re.compile(r"\b(?:correct|incorrect|wrong) (?:answer|option)|\((?:correct|incorrect|wrong)", re.IGNORECASE)
 _POINTS_OUT = re.compile(
-    r"\b(?:the|this) (?:fact|passage|sentence|statement|text above|figure)\b|\b(?:mentioned|described|above)\b",
+    r"\b(?:the|this) (?:fact|passage|sentence|statement|text above|figure)\b|\b(?:mentioned|described|the above)\b",
     re.IGNORECASE,
 )
 

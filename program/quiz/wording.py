@@ -8,7 +8,7 @@ from signatures.quiz import Question
 BLANK = re.compile(r"_{2,}")
 _POINTS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|There|Such)\b")
 _ASKS_SUBJECT = re.compile(r"(?:Which of (?:the following|these)|Which|What|Who)(?= (?:is|are|was|were|can) )")
-_NEGATED = re.compile(r"\b(?:not|except|false|incorrect|least|never|untrue|cannot)\b|n[’']t\b", re.IGNORECASE)
+_NEGATED = re.compile(r"\b(?:not|except|false|incorrect|(?<!at )least|never|untrue|cannot)\b|n[’']t\b", re.IGNORECASE)
 _ABOUT_OPTIONS = re.compile(
     r"\b(?:all|none|both|n?either|any) of (?:the (?:above|below|\w*\s?(?:options|answers|choices))|these|them)\W*$"
     r"|^(?:both |neither )?[a-e](?:, [a-e])*,? (?:and|or|nor) [a-e](?: are \w+| only)?\W*$"
