@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     contact: str | None = Field(None, description="Your e-mail address or URL for the User-Agent, as Wikimedia asks")
 
     quiz_questions: int = Field(5, ge=1, le=20, description="Questions in a quiz")
+    optimize_budget: int = Field(360, ge=40, description="Wordings that `optimize` may ask for")
     queue_size: int = Field(8, ge=1, description="Runs that the service lets wait")
     token: SecretStr | None = Field(None, description="Bearer token of the service")
     otlp_endpoint: str | None = Field(

@@ -138,12 +138,17 @@ def _take_in(plan: Plan, planner: Planner, spans: list[Span], stem: str) -> list
     homes, added = [part for part in plan.parts if part.role in ("what", "concept")], []
     for span in planner.survey.in_order(spans) if homes else []:
         home = max(homes, key=lambda part: planner.survey.alike(span.text, f"{part.heading}. {part.slots[0].text}"))
-        said = [cited for slot in home.slots for cited in slot.spans]
+        said = [cited for slot in plan.slots for cited in slot.spans]
+        home = next((part for part in homes for slot in part.slots for s in slot.spans if _beside(s, span)), home)
         slots = planner.facts(plan.new_id(stem), [span], said)
         at = next((n for n, slot in enumerate(home.slots) if slot.kind == "analogy"), len(home.slots))
         home.slots[at:at] = slots
         added += slots
     return added
+
+
+def _beside(one: Span, other: Span) -> bool:
+    return (one.source, one.block) == (other.source, other.block)
 
 
 def follow_sources(plan: Plan, planner: Planner, new_ids: set[str]) -> list[Slot]:

@@ -51,6 +51,11 @@ class Writer:
         self.predictor, self.prover, self.runner = predictor, prover, runner
         self.brief, self.survey, self.plan = brief, survey, plan
         self.source_runs = runs(" ".join(span.text for span in survey.spans))
+        self.context = {
+            "language": "" if survey.english else "the language of the given texts",
+            "reader": "" if brief.audience == DEFAULT_AUDIENCE else brief.audience,
+            "advice": " ".join([*brief.pitfalls, brief.note]).strip(),
+        }
         named = [slot.term for slot in plan.slots if slot.kind == "definition"]
         self.excused = {*filter(survey.is_taught, survey.terms), *named, *survey.key_words[:6], brief.topic}
         self.easy_from = (
@@ -65,24 +70,24 @@ class Writer:
         replies: list[Wording] = self.runner.ask(
             "teacher",
             self.predictor,
-            [self._task(id, slot) for id, slot in asked.items()],
+            [self.task(id, slot) for id, slot in asked.items()],
             lambda reply: self.runner.emit(Draft(text=reply.text)),
             optional=True,
-            language="" if self.survey.english else "the language of the given texts",
-            reader="" if self.brief.audience == DEFAULT_AUDIENCE else self.brief.audience,
-            advice=" ".join([*self.brief.pitfalls, self.brief.note]).strip(),
+            **self.context,
         )
         texts, offered = {reply.id: reply.text for reply in replies}, []
         for id, slot in asked.items():
             slot.tries += 1
             if slot.job in jobs.POOLED and slot.spans:
-                offered += self._spread(slot, texts.get(id, ""))
+                parts, siblings = self.spread(slot, texts.get(id, "")), self.plan.part_of(slot).slots
+                siblings[siblings.index(slot) : siblings.index(slot) + 1] = parts
+                offered += parts
             elif id in texts:
                 slot.offers = self._variants(slot, " ".join(texts[id].split()))
                 offered.append(slot)
         self.try_offers(offered)
 
-    def _task(self, id: str, slot: Slot) -> Part:
+    def task(self, id: str, slot: Slot) -> Part:
         job = slot.job
         assert job is not None
         if slot.fix and slot.spans and job is jobs.SIMPLIFY:
@@ -126,7 +131,7 @@ class Writer:
         kept = len(words.content(shorter)) >= 0.55 * len(words.content(slot.about))
         return [text, shorter] if slot.spans and shorter and kept else [text]
 
-    def _spread(self, pool: Slot, reply: str) -> list[Slot]:
+    def spread(self, pool: Slot, reply: str) -> list[Slot]:
         """Turns a reply that draws on several spans into a slot for each statement, citing the spans it came from."""
         if pool.job is jobs.STEPS:
             lines = [re.sub(r"^\s*\d+[.)]\s*", "", line).strip() for line in reply.splitlines() if line.strip()]
@@ -154,9 +159,6 @@ class Writer:
                     tries=1,
                 )
             )
-        part = self.plan.part_of(pool)
-        at = part.slots.index(pool)
-        part.slots[at : at + 1] = slots
         return slots
 
     def _origin(self, line: str, pool: list[Span]) -> list[Span]:
@@ -176,10 +178,10 @@ class Writer:
         """Gives each slot its first offer that passes, and notes what was wrong with the others."""
         while waiting := [slot for slot in slots if slot.offers and not slot.text]:
             offers = {slot: slot.offers.pop(0) for slot in waiting}
-            faults = {slot: self._plain_fault(slot, text) for slot, text in offers.items()}
-            faults |= self._proof_faults({slot: text for slot, text in offers.items() if not faults[slot]})
+            faults = {slot: self.plain_fault(slot, text) for slot, text in offers.items()}
+            faults |= self.proof_faults({slot: text for slot, text in offers.items() if not faults[slot]})
             for slot, text in offers.items():
-                fault = faults[slot] or self._style_fault(slot, text)
+                fault = faults[slot] or self.style_fault(slot, text)
                 if not fault:
                     slot.text = text
                     continue
@@ -187,7 +189,7 @@ class Writer:
                 if not faults[slot] and (not slot.spare or fault == _REWORD):
                     slot.spare = text
 
-    def _plain_fault(self, slot: Slot, text: str) -> str:
+    def plain_fault(self, slot: Slot, text: str) -> str:
         """What rules a wording out at a glance."""
         if not words.tokens(text) or _ABOUT_THE_TASK.search(text):
             return "Speak of the subject itself."
@@ -214,7 +216,7 @@ class Writer:
     def _others(self, slot: Slot) -> list[Slot]:
         return [other for other in self.plan.slots if other is not slot and other.text and other.kind == slot.kind]
 
-    def _proof_faults(self, offers: dict[Slot, str]) -> dict[Slot, str]:
+    def proof_faults(self, offers: dict[Slot, str]) -> dict[Slot, str]:
         if not self.survey.english:
             return {}  # The verifier reads English only; the capable model's review judges these.
         cited = [slot for slot in offers if slot.spans]
@@ -225,7 +227,7 @@ class Writer:
                 faults[slot] = found.fix
         return faults
 
-    def _style_fault(self, slot: Slot, text: str) -> str:
+    def style_fault(self, slot: Slot, text: str) -> str:
         """What makes a sound wording second best."""
         if self.survey.english:
             for sentence in split_sentences(text):
@@ -250,7 +252,7 @@ class Writer:
         """
         for slot in sorted((slot for slot in slots if not slot.text and slot.job), key=lambda slot: not slot.needed):
             for text in [] if self.is_redundant(slot) else filter(None, (slot.spare, self._verbatim(slot))):
-                fault = self._style_fault(slot, text)
+                fault = self.style_fault(slot, text)
                 counted = slot.kind in ("fact", "definition") and self.copies(text)
                 tolerable = needed and (slot.needed or fault == _REWORD) and not (counted and self.copy_room() <= 0)
                 if not fault or tolerable:
@@ -268,7 +270,7 @@ class Writer:
             return ""
         text = " ".join(_as_sentence(span) for span in slot.spans)
         probe = replace(slot, offers=[])
-        return "" if self._plain_fault(probe, text) or self._proof_faults({probe: text}) else text
+        return "" if self.plain_fault(probe, text) or self.proof_faults({probe: text}) else text
 
 
 def _as_sentence(span: Span) -> str:
