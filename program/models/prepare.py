@@ -21,6 +21,7 @@ GB, MB = 10**9, 10**6
 DEFAULT = Settings.model_fields["local_model"].default
 SMALLER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 WEIGHTS = {DEFAULT: 6_150 * MB, SMALLER: 3_420 * MB}
+VERIFIERS = 1_500 * MB
 FORMAT = "int4-v1"
 """Names the folder, so that a release which prepares models differently never reads these."""
 EXPORTER = "program.models.export"
@@ -49,7 +50,8 @@ class Needs:
 
     @property
     def memory(self) -> float:
-        return 1.2 * self.weights
+        """A run needs more than the preparation, which reads weights from disk as it goes."""
+        return VERIFIERS + 0.67 * self.weights
 
     def shortage(self, cache: Path) -> str | None:
         memory, disk = total_memory(), free_disk(cache)
