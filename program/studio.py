@@ -12,6 +12,7 @@ from memory.passes import Passes
 from memory.programs import DEFAULT, Programs
 from memory.runs import Runs
 from program.settings import Settings
+from signatures.errors import InputError
 from signatures.sources import digest
 
 if TYPE_CHECKING:
@@ -62,8 +63,12 @@ class Studio:
 
     def program_name(self, model: str | None = None) -> str:
         """The compiled program that runs with `model` use. It must load nothing: the daily job asks on every pass."""
-        adopted = self.adopted(model)
-        return adopted if adopted and self.programs.get(adopted).signatures == signature_hash() else DEFAULT
+        if not (adopted := self.adopted(model)):
+            return DEFAULT
+        try:
+            return adopted if self.programs.get(adopted).signatures == signature_hash() else DEFAULT
+        except InputError as error:
+            raise InputError(f"{error} `lessonproof optimize rollback` drops this program.") from None
 
     def adopted(self, model: str | None = None) -> str | None:
         """The teacher's latest adopted program, even if it is outdated."""

@@ -1,0 +1,109 @@
+"""Measures first drafts on unseen topics with no memory, with memory, and with memory and a compiled program.
+
+    python -m tests.benchmarks.learning --lesson TOPIC SOURCE --lesson TOPIC SOURCE... [--saved FOLDER]
+
+A lesson's memory is what the judge found in the first drafts of the other lessons. The program is what `optimize`
+finds on the fixtures with the memory of them all, and it is measured even if it is not adopted. Your own memory and
+programs are neither read nor changed.
+"""
+
+import argparse
+import json
+import shelve
+import tempfile
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+from delivery.terminal import progress
+from optimize.cases import load_cases
+from optimize.compile import compile_writer
+from program.checks.form import check_form
+from program.compiled import predictor_for
+from program.gather import gather
+from program.markdown import render
+from program.settings import load_settings
+from program.studio import Studio
+from program.writing.wording import Writer
+from signatures.checks import Case
+from signatures.lesson import Brief
+from signatures.runs import Request
+from tests.benchmarks.saved import saving_prover
+
+FIGURES = ("findings", "first_wordings", "rejected", "words")
+
+
+def first_draft(studio, runner, topic, spans):
+    """The failed checks of one draft, and its figures."""
+    first_round, fill = [], Writer.fill
+
+    def counting(writer, slots):
+        slots = list(slots)
+        fill(writer, slots)
+        if not first_round:
+            # A reply that draws on several spans has become a slot for each of its statements.
+            slots = {*writer.plan.slots, *(slot for slot in slots if slot.id.startswith("term."))}
+            first_round.extend(bool(slot.text) for slot in slots if slot.tries)
+
+    with patch.object(Writer, "fill", counting):
+        brief = Brief(topic=topic, pitfalls=studio.failures.pitfalls())
+        lesson = studio.generator(brief=brief, spans=spans, runner=runner)
+    case = Case(text=render(lesson), topic=topic, spans=spans, statements=lesson.statements)
+    checks = [*studio.evaluator(case=case, runner=runner).checks, check_form(case.text)]
+    failed = [check for check in checks if check.status == "FAIL"]
+    found = [f"{check.id} {finding.pattern}" for check in failed for finding in check.findings]
+    figures = len(found), len(first_round), first_round.count(False), len(case.text.split())
+    return failed, {
+        "topic": topic,
+        **dict(zip(FIGURES, figures, strict=True)),
+        "found": found,
+        "advice": brief.pitfalls,
+    }
+
+
+def measure(studio, journal, lessons):
+    runner, failures, means = studio.models.runner(journal=journal), {}, {}
+    requests = [Request(topic=topic, sources=[source], web=False) for topic, source in lessons]
+    sources = {request.topic: gather(request, studio.settings, studio.embedder, runner).spans for request in requests}
+
+    def remember(topics):
+        studio.failures.clear()
+        for topic in topics:
+            studio.failures.learn(failures[topic])
+
+    def arm(name, memory):
+        rows = []
+        for topic, spans in sources.items():
+            remember(sources.keys() - {topic} if memory else [])
+            failed, row = first_draft(studio, runner, topic, spans)
+            failures.setdefault(topic, failed)
+            rows.append(row)
+            print(json.dumps({"arm": name, **row}), flush=True)
+        means[name] = {figure: round(fmean(row[figure] for row in rows), 1) for figure in FIGURES}
+
+    arm("no memory", memory=False)
+    arm("memory", memory=True)
+    remember(sources)
+    report = compile_writer(studio, studio.models.runner(progress(), journal), load_cases(), [])
+    print(report.model_dump_json(), flush=True)
+    studio.generator.write = predictor_for(report.prompt)
+    arm("memory and program", memory=True)
+    print(json.dumps(means))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--lesson", nargs=2, action="append", required=True, metavar=("TOPIC", "SOURCE"))
+    parser.add_argument("--saved", type=Path, help="keeps the models' answers, so that a stopped measurement goes on")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        studio, saved = Studio(load_settings(home=home)), arguments.saved or Path(home)
+        saved.mkdir(parents=True, exist_ok=True)
+        studio.prover = saving_prover(saved / "encoders.db")
+        studio.embedder = studio.prover.embedder
+        with shelve.open(str(saved / "journal")) as journal:
+            measure(studio, journal, arguments.lesson)
+
+
+if __name__ == "__main__":
+    main()
