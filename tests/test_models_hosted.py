@@ -73,7 +73,7 @@ def test_a_passing_fault_is_retried_with_a_notice(server, connect, provider, fau
     ("fault", "requests", "words"),
     [
         ("per day", 1, r"daily quota .* resets in \d+ h \d+ min, at \d\d:\d\d"),
-        ("bad key", 1, r"refused access .* Check \w+_API_KEY"),
+        ("bad key", 1, r"refused access .*: \[key\]\)\. Check \w+_API_KEY"),
         ("retired", 1, "retired"),
         ("overloaded", 2, "after 2 tries: the server failed with HTTP 503"),
         ("blocked", 2, "safety filter"),

@@ -11,6 +11,8 @@ DAILY = re.compile(r"per[ _-]?day|daily|\b[RT]PD\b", re.IGNORECASE)
 NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
 BAD_KEY = re.compile(r"API[ _]key", re.IGNORECASE)
 RETIRED = re.compile(r"decommissioned|deprecated|retired|no longer (available|supported)|model_not_found", re.I)
+# DSPy's client appends advice for programmers.
+CLIENT_ADVICE = re.compile("To fix:|credential came from:")
 QUOTED_CHARACTERS = 240
 
 
@@ -18,7 +20,7 @@ def quote(endpoint: Endpoint, message: str) -> str:
     """The provider's own words on one line. Some providers echo the key, or its two ends."""
     if endpoint.key:
         message = re.sub(rf"(?<![a-z]){re.escape(endpoint.key)}(?![a-z])", "[key]", message)
-    message = re.sub(r"\S*\*{4,}\S*", "[key]", message.partition("\n\n  To fix:")[0])
+    message = re.sub(r"\S*\*{4,}\S*", "[key]", CLIENT_ADVICE.split(message)[0])
     words = "".join(letter if letter.isprintable() else " " for letter in message).split()
     return " ".join(words)[:QUOTED_CHARACTERS].rstrip(".")
 
