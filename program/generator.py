@@ -7,8 +7,8 @@ from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.writing import jobs, revision
 from program.writing.glossary import Glossary
-from program.writing.planner import Planner
-from program.writing.slots import Plan, Slot
+from program.writing.planner import Planner, retell
+from program.writing.slots import Plan
 from program.writing.survey import Survey
 from program.writing.wording import Writer
 from signatures.checks import Check
@@ -31,7 +31,7 @@ class Generator(dspy.Module):
     def forward(self, brief: Brief, spans: list[Span], runner: Runner) -> Lesson:
         planner = self.planner(brief, spans)
         plan = planner.plan()
-        return self._complete(brief, planner, plan, plan.slots, runner, first=True)
+        return self._complete(brief, planner, plan, runner, first=True)
 
     def repair(self, brief: Brief, spans: list[Span], lesson: Lesson, failed: list[Check], runner: Runner) -> Lesson:
         """Changes only what the findings name. With no findings, a reviewer's note has it written afresh."""
@@ -43,15 +43,15 @@ class Generator(dspy.Module):
             )
         planner = self.planner(brief, spans)
         plan = revision.reopen(lesson, planner.survey)
-        slots = revision.mend(plan, planner, [finding for check in failed for finding in check.findings])
-        return self._complete(brief, planner, plan, slots, runner)
+        revision.mend(plan, planner, [finding for check in failed for finding in check.findings])
+        return self._complete(brief, planner, plan, runner)
 
     def refresh(self, brief: Brief, spans: list[Span], lesson: Lesson, runner: Runner) -> Lesson:
         """Rewrites the statements whose evidence changed, and takes in important new material."""
         planner = self.planner(brief, spans)
         plan = revision.reopen(lesson, planner.survey)
-        slots = revision.follow_sources(plan, planner, set(brief.new_spans))
-        return self._complete(brief, planner, plan, slots, runner)
+        revision.follow_sources(plan, planner, set(brief.new_spans))
+        return self._complete(brief, planner, plan, runner)
 
     def planner(self, brief: Brief, spans: list[Span]) -> Planner:
         survey = Survey(brief.topic, spans, self.embedder)
@@ -59,27 +59,23 @@ class Generator(dspy.Module):
             raise NoSources("The sources hold no full sentences to teach from. Add a source with explanations.")
         return Planner(survey, brief.must_cover)
 
-    def _complete(
-        self, brief: Brief, planner: Planner, plan: Plan, slots: list[Slot], runner: Runner, first: bool = False
-    ) -> Lesson:
-        survey = planner.survey
-        writer, glossary = Writer(self.write, self.prover, runner, brief, survey, plan), Glossary(brief, survey, plan)
-        writer.fill(
-            [*slots, *(glossary.foresee() if first else [*revision.fill_out(plan, planner), *glossary.wanted()])]
-        )
+    def _complete(self, brief: Brief, planner: Planner, plan: Plan, runner: Runner, first: bool = False) -> Lesson:
+        writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
+        glossary = Glossary(writer)
         # Requests are a capable model's scarce resource, and it seldom needs another try.
-        for _ in range((1 if first else 0) if runner.capable("teacher") else 2):
-            writer.settle(plan.slots, needed=False)
-            glossary.place()
+        rounds = (2 if first else 1) + (not runner.capable("teacher"))
+        if first:
+            writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
+        for _ in range(rounds - first):
+            writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
             revision.fill_out(plan, planner)
-            missing = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
-            if not (again := [*(slot for slot in missing if slot.needed or slot.tries < 2), *glossary.wanted()]):
-                break
-            writer.fill(again)
-        writer.settle([*plan.slots, *glossary.entries.values()])
-        glossary.place()
-        glossary.avoid()
+            empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
+            again = [slot for slot in empty if slot.tries < 2 or slot.kept or (slot.needed and not slot.spare)]
+            retell(plan, again)
+            writer.fill([*again, *glossary.wanted()])
+        writer.settle([*plan.slots, *glossary.entries.values()], last=True)
         plan.restore()
+        glossary.resolve()
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

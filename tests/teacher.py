@@ -68,7 +68,9 @@ def write(task):
         image = IMAGES[(len(task.term) + sum(map(ord, task.term + task.setting))) % len(IMAGES)]
         return f"Think of a {image} in your own home. You know well what it does for you. The {task.term} is like that."
     if task.job == jobs.GLOSS.instruction:
-        return f"The word {task.term} means a simple thing that people build and use."
+        return f"A {task.term} is a small, simple thing that people build."
+    if task.job == jobs.SWAP.instruction:
+        return task.term
     if task.job == jobs.BENEFIT.instruction:
         return f"{task.start} understand what you see."
     if task.job == jobs.STEPS.instruction:

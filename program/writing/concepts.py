@@ -64,23 +64,29 @@ def tidy_heading(heading: str) -> str:
 
 def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
     """Defined terms make the best concepts, then the source's own sections, then its most used words."""
-    terms = _ranked_terms(survey, taken)[:CONCEPTS]
-    taken.update(definition for _, definition in terms)
-    known = [term for term, _ in terms]
-    concepts = []
-    for term, definition in terms:
-        passage = survey.passage(definition)
-        taken.update(passage)
-        facts = pick(survey, term, _around(survey, term, definition), taken, known, passage)
-        likeness = next(
-            (span for span in survey.prose if words.content(likens(span) or "") == words.content(term) != []), None
-        )
-        concepts.append(Concept(tidy_heading(term), term, definition, facts, likeness))
+    ranked = _ranked_terms(survey, taken)[:CONCEPTS]
+    ordered = _teaching_order(survey, [Concept(tidy_heading(term), term, span, []) for term, span in ranked])
+    taken.update(span for _, definition in ranked for span in survey.passage(definition))
+    known, concepts = [concept.term for concept in ordered], list(ordered)
+    for at, concept in enumerate(ordered):
+        term, definition = concept.term, concept.spans[0]
+        later = [other for other in known[at + 1 :] if not mentions(other, term)]
+        pool = [s for s in _around(survey, term, definition) if not any(mentions(other, s.text) for other in later)]
+        concept.facts = pick(survey, term, pool, taken, known, survey.passage(definition))
+        concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
     for heading, pool in [*_sections(survey), *((word, survey.uses(word)[:8]) for word in survey.key_words[:10])]:
         repeats = any(mentions(concept.heading, heading) or mentions(heading, concept.heading) for concept in concepts)
         if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
-            concepts.append(Concept(tidy_heading(heading), "", None, pick(survey, heading, pool, taken, known)))
-    return _teaching_order(survey, [concept for concept in concepts if concept.spans])
+            facts = pick(survey, heading, pool, taken, known)
+            concepts.append(Concept(tidy_heading(heading), "", None, facts))
+    others = sorted(filter(lambda c: c.spans, concepts[len(ordered) :]), key=lambda c: survey.position[c.spans[0]])
+    return ordered + others
+
+
+def _likened(span: Span) -> tuple[str, ...]:
+    """What a sentence compares to something else: 'pump' for 'A pump is like a heart'."""
+    name = words.key(likens(span) or "")
+    return (name, name.partition(" ")[2]) if name.startswith(("a ", "an ", "the ")) else (name,) * bool(name)
 
 
 def pick(
@@ -95,7 +101,11 @@ def pick(
     chosen: list[Span] = []
     for span in sorted(pool, key=lambda span: -worth[span]):
         new = [part for part in survey.passage(span) if part not in said]
-        if len(told(said).split()) >= CONCEPT_WORDS or len(chosen) + bool(lead) == 3 or (said and worth[span] < 0.1):
+        if (
+            len(told(said).split()) >= CONCEPT_WORDS * (1 if lead else 1.6)
+            or len(chosen) + bool(lead) == 3
+            or (said and worth[span] < (0.1 if lead else -0.4))
+        ):
             break
         if new and not taken.intersection(new) and not any(survey.alike(span.text, s.text) > SAME for s in said):
             chosen.append(span)
@@ -181,11 +191,11 @@ def _teaching_order(survey: Survey, concepts: list[Concept]) -> list[Concept]:
     """The source's order, except that a term comes before the definitions that use it."""
 
     def first_met(concept: Concept) -> int:
-        return min(survey.position[span] for span in [*concept.spans, *survey.definitions(concept.term or "`")])
+        return min(survey.position[span] for span in [*concept.spans, *survey.definitions(concept.term)])
 
     def needs(concept: Concept) -> int:
         text = told(survey.passage(concept.spans[0]))
-        return sum(other is not concept and bool(other.term) and mentions(other.term, text) for other in waiting)
+        return sum(other is not concept and mentions(other.term, text) for other in waiting)
 
     waiting, ordered = sorted(concepts, key=first_met), []
     while waiting:

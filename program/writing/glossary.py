@@ -1,59 +1,91 @@
-"""Explains terms where a lesson first uses them: from the sources if they can, else as marked background."""
+"""Deals with technical terms: explains each at first use, puts an everyday word in its place, or does without it."""
 
+import re
 from collections.abc import Iterable
 
 from knowledge.sentences import split_sentences
 from program.checks import words
-from program.checks.definitions import meaning
+from program.checks.definitions import describes_role, find_term, meaning
 from program.checks.jargon import NEXT_TO, unclear, unexplained
-from program.checks.terms import in_topic
+from program.checks.terms import find_terms, in_topic
 from program.markdown import render
-from program.writing import jobs
-from program.writing.slots import Plan, Slot
-from program.writing.survey import MAX_BACKGROUND, Survey, mentions, told
-from signatures.lesson import DEFAULT_AUDIENCE, Brief
+from program.writing import editing, jobs
+from program.writing.slots import Slot
+from program.writing.survey import MAX_BACKGROUND, mentions, told
+from program.writing.wording import Writer
+from signatures.lesson import DEFAULT_AUDIENCE
 
 KEY_WORDS = 3
 """The subject's most used words are explained too, though they may look like everyday English."""
-MAX_FORESEEN = 10
+CENTRAL = 3
+"""A term with fewer uses than this is better replaced than taught."""
 
 
 class Glossary:
-    def __init__(self, brief: Brief, survey: Survey, plan: Plan) -> None:
-        self.brief, self.survey, self.plan = brief, survey, plan
+    def __init__(self, writer: Writer) -> None:
+        self.writer, self.brief, self.survey, self.plan = writer, writer.brief, writer.survey, writer.plan
         self.entries: dict[str, Slot] = {}
-        self.placed: set[str] = set()
-
-    def foresee(self) -> list[Slot]:
-        """Entries for the terms of the planned spans, so that they are written with everything else."""
-        spans = [span for slot in self.plan.slots for span in slot.spans]
-        terms = [term for span in spans for term in self.survey.terms_in.get(span, [])]
-        taught = {words.key(slot.term) for slot in self.plan.slots if slot.kind == "definition"}
-        likely = sorted(dict.fromkeys(terms), key=lambda term: -terms.count(term))
-        likely = [term for term in likely if terms.count(term) > 1 and words.key(term) not in taught]
-        return self._entries([*self._key_words(told(spans)), *likely][:MAX_FORESEEN])
+        self.swaps: dict[str, Slot] = {}
+        self.tried: set[Slot] = set()
 
     def wanted(self) -> list[Slot]:
-        """The entries that the lesson needs and that have no words yet."""
-        return [entry for entry in self._entries(self.open_terms()) if not entry.text]
-
-    def open_terms(self) -> list[str]:
+        """What the model must still write for the terms that are open, and for those that their entries bring in."""
         if not self.survey.english:
             return []
+        for entry in list(self.entries.values()):
+            if entry.text and not self._serves(entry):
+                self.entries[words.key(entry.term)] = self._gloss(entry.term, entry)
+        explained = [slot.term for slot in self.plan.slots if slot.kind == "definition"]
+        brought = find_terms(" ".join(e.text for e in self.entries.values()), self.survey.spans, self.brief.topic)
+        brought = [term for term in brought if words.key(term) not in map(words.key, explained)]
+        terms = [*self.open_terms(), *self._key_words()]
+        swaps = [self._swap(term) for term in [*terms, *brought] if self._is_common_noun(term)]
+        entries = self._entries([*terms, *(term for term in brought if self.survey.definitions(term))])
+        return [slot for slot in dict.fromkeys([*entries, *swaps]) if not slot.text and slot.tries < 2]
+
+    def open_terms(self) -> list[str]:
         findings = unexplained(render(self.plan.lesson()), self.survey.spans, self.brief.topic, self.brief.audience)
         return [finding.term for finding in findings]
 
-    def _key_words(self, text: str) -> list[str]:
-        if not self.survey.english or self.brief.audience != DEFAULT_AUDIENCE:
+    def _key_words(self) -> list[str]:
+        if self.brief.audience != DEFAULT_AUDIENCE or any(slot.kept for slot in self.plan.slots):
             return []
-        named = " ".join(slot.term for slot in self.plan.slots if slot.kind == "definition")
-        used = words.content(text)
-        key = [word for word in self.survey.key_words[:6] if used.count(word) > 2 and not mentions(word, named)]
-        letters = " ".join(offer for slot in self.plan.slots if not slot.job for offer in (slot.text, *slot.offers))
+        named = " ".join(
+            slot.term for slot in self.plan.slots if slot.kind in ("definition", "background") and slot.text
+        )
+        letters = " ".join(slot.text for slot in self.plan.slots if slot.id.endswith(".letters"))
         # An author who marks terms has chosen which words need explaining.
         everyday = 4.2 if sum(bool(span.terms) for span in self.survey.spans) > 2 else 4.9
-        odd = [word for word in key if words.frequency(word) < everyday or f"is the {word}." in letters]
-        return [word for word in odd if not words.is_household(word) and word in text][:KEY_WORDS]
+        key = [
+            word for word in self.survey.key_words[:8] if words.frequency(word) < everyday or mentions(word, letters)
+        ]
+        key = [word for word in key if len(self._users(word)) >= CENTRAL and not mentions(word, named)]
+        key.sort(key=lambda word: -self._weight(word))
+        return [word for word in key if not words.is_household(word) and not self._explained(word)][:KEY_WORDS]
+
+    def _is_common_noun(self, term: str) -> bool:
+        """Whether another word could stand in for it. None can for a name, like curl or POST, or a term we teach."""
+        taught = any(words.key(slot.term) == words.key(term) for slot in self.plan.slots)
+        if taught or in_topic(term, self.brief.topic) or (term.isupper() and words.readings(term.lower())):
+            return False
+        text = " ".join(span.text for span in self.survey.prose)
+        bare = re.findall(rf"\b(?:tell|use|with|since|as) {re.escape(term)}\b", text, re.IGNORECASE)
+        return len(bare) < 2 and term not in self._key_words()
+
+    def _in_use(self, term: str) -> str:
+        said = [part for slot in [*self.plan.slots, *self.entries.values()] for part in split_sentences(slot.text)]
+        return next((sentence for sentence in said if mentions(term, sentence)), "")
+
+    def _swap(self, term: str) -> Slot:
+        slot = Slot(f"swap.{words.key(term)}", "link", jobs.SWAP, about=self._in_use(term), term=term)
+        return self.swaps.setdefault(words.key(term), slot)
+
+    def _gloss(self, term: str, failed: Slot | None = None) -> Slot:
+        id = self.plan.new_id(f"term.{words.key(term).replace(' ', '-')}")
+        slot = Slot(id, "background", jobs.GLOSS, about=self._in_use(term), term=term, needed=True)
+        if failed and failed.kind == "background":
+            slot.fix, slot.tries = "Use only very common words.", failed.tries
+        return slot
 
     def _entries(self, terms: Iterable[str]) -> list[Slot]:
         entries = []
@@ -65,29 +97,75 @@ class Glossary:
         return list(dict.fromkeys(entries))
 
     def _entry(self, term: str) -> Slot:
-        id = self.plan.new_id(f"term.{words.key(term).replace(' ', '-')}")
-        found = self.survey.definitions(term)
-        if not found:
-            return Slot(id, "background", jobs.GLOSS, term=term, needed=True)
-        # A concept's own section has the best definition; another wording keeps the lesson from repeating itself.
-        cited = {span for slot in self.plan.slots for span in slot.spans}
-        passage = self.survey.passage(
-            min(found[:3], key=lambda span: self.survey.burden(span, [term]) + (span in cited))
-        )
-        return Slot(id, "definition", jobs.DEFINE, passage, told(passage), term, needed=True)
+        entry = self._gloss(term)
+        if found := self.survey.definitions(term):
+            # A concept's own section has the best definition; another keeps the lesson from repeating itself.
+            cited = {span for slot in self.plan.slots for span in slot.spans}
+            best = min(found[:3], key=lambda span: self.survey.burden(span, [term]) + (span in cited))
+            entry.kind, entry.job, entry.spans = "definition", jobs.DEFINE, self.survey.passage(best)
+            entry.about = told(entry.spans)
+        return entry
 
-    def place(self) -> None:
-        """Inserts ready entries at first use, until no term is open that an entry can explain."""
-        text = " ".join(slot.text for slot in self.plan.slots)
-        extra = [word for word in self._key_words(text) if not self._explained(word)]
-        while ready := [entry for entry in self._entries([*self.open_terms(), *extra]) if self._can_place(entry)]:
-            # Background is scarce, so it goes to the terms that the lesson leans on most.
-            entry = max(ready, key=lambda entry: sum(1 + 2 * slot.needed for slot in self._users(entry.term)))
-            self.placed.add(entry.id)
-            if self._serves(entry):
-                self._insert(entry)
-            else:
-                self._retry(entry)
+    def resolve(self) -> None:
+        """Takes one step at a time, the cheapest for the learner first, until none is left."""
+        if not self.survey.english:
+            return
+        self._lead_with_one_meaning()
+        while step := self._next_step():
+            self.tried.add(step)
+            if step.job is jobs.SWAP:
+                self._replace(step)
+            elif self._serves(step):
+                self._insert(step)
+        for term in self.open_terms():
+            for slot in self._users(term):
+                if not slot.needed and not in_topic(term, self.brief.topic):
+                    slot.text = ""
+
+    def _next_step(self) -> Slot | None:
+        terms = sorted(self.open_terms(), key=self._weight)
+
+        def ready(table: dict[str, Slot], wanted: list[str]) -> list[Slot]:
+            found = [table.get(words.key(term)) for term in wanted]
+            return [slot for slot in found if slot and slot.text and slot not in self.tried and self._users(slot.term)]
+
+        room = MAX_BACKGROUND - sum(slot.kind == "background" and bool(slot.text) for slot in self.plan.slots)
+        entries, swaps = ready(self.entries, [*self._key_words()[::-1], *terms]), ready(self.swaps, terms)
+        glosses = [entry for entry in entries if entry.kind == "background"]
+        rare = [
+            swap for swap in swaps if len(self._users(swap.term)) < CENTRAL and not self.survey.definitions(swap.term)
+        ]
+        steps = [
+            *rare,
+            *(entry for entry in entries if entry.kind == "definition"),
+            *(swaps if len(glosses) > room else []),
+            *(reversed(glosses) if room > 0 else []),
+            *swaps,
+        ]
+        return next(iter(steps), None)
+
+    def _lead_with_one_meaning(self) -> None:
+        """Drops our own gloss of the subject where the sources' definition came out plain."""
+        for part in self.plan.parts:
+            gloss, stated, *_ = [*part.slots, None, None]
+            if gloss and stated and gloss.id.startswith("what.plain") and not gloss.kept and stated.text:
+                plain = not self.writer.hard_words(stated.text) and not re.search(r"\b[B-HJ-Z]\b", stated.text)
+                gloss.text = "" if plain and stated.term and self._serves(stated) else gloss.text
+
+    def _replace(self, swap: Slot) -> None:
+        """All uses of the term change, or none: the lesson never has two names for one thing."""
+        edited = {}
+        for slot in self._users(swap.term):
+            edited[slot] = slot.text
+            for written in {slot.text[start:end] for start, end in find_term(swap.term, slot.text)}:
+                edited[slot] = editing.swap(edited[slot], written, editing.like(swap.text, written))
+        faults = self.writer.proof_faults({slot: text for slot, text in edited.items() if slot.spans}, sure=False)
+        if not any(slot.needed for slot in faults):
+            for slot, text in edited.items():
+                slot.text = "" if slot in faults else text
+
+    def _weight(self, term: str) -> int:
+        return sum(1 + 2 * slot.needed for slot in self._users(term))
 
     def _users(self, term: str) -> list[Slot]:
         return [slot for slot in self.plan.slots if slot.kind != "code" and mentions(term, slot.text)]
@@ -95,24 +173,12 @@ class Glossary:
     def _explained(self, term: str) -> bool:
         return any(meaning(term, part) for slot in self._users(term)[:1] for part in split_sentences(slot.text))
 
-    def _can_place(self, entry: Slot) -> bool:
-        spent = sum(slot.kind == "background" and bool(slot.text) for slot in self.plan.slots) >= MAX_BACKGROUND
-        fresh = bool(entry.text) and entry.id not in self.placed and bool(self._users(entry.term))
-        return fresh and not (entry.kind == "background" and spent)
-
     def _serves(self, entry: Slot) -> bool:
         """Whether its words really explain the term."""
         first, second, *_ = [*split_sentences(entry.text), ""]
-        gloss = meaning(entry.term, first, "", second)
+        gloss = meaning(entry.term, first, "", second) or describes_role(entry.term, first, stressed=True)
         known = {word for term in (self.brief.topic, *self.entries) for word in words.content(term)}
         return bool(gloss) and not unclear(entry.term, gloss or "", known)
-
-    def _retry(self, entry: Slot) -> None:
-        """A source's definition that stays too hard gives way to a plain one of our own."""
-        again = Slot(entry.id, "background", jobs.GLOSS, term=entry.term, needed=True, tries=entry.tries)
-        again.fix = "Use only very common words." if entry.kind == "background" else ""
-        self.entries[words.key(entry.term)] = again
-        self.placed.discard(entry.id)
 
     def _insert(self, entry: Slot) -> None:
         user = self._users(entry.term)[0]
@@ -121,9 +187,14 @@ class Glossary:
         if user.kind == "background" and words.key(user.term) == words.key(entry.term):
             entry.layout, slots[at] = user.layout, entry
             return
-        after = [slot for slot in slots[at + 1 :] if slot.text][:1]
         sentences = split_sentences(user.text)
         first = next((n for n, sentence in enumerate(sentences) if mentions(entry.term, sentence)), 0)
+        if not user.spans and len(sentences) - first > NEXT_TO:
+            # A story is too long to wait for its end.
+            user.text, rest = " ".join(sentences[: first + 1]), " ".join(sentences[first + 1 :])
+            slots[at + 1 : at + 1] = [entry, Slot(self.plan.new_id(user.id), user.kind, text=rest, needed=True)]
+            return
+        after = [slot for slot in slots[at + 1 :] if slot.text][:1]
         # Right after its first use reads best. A sentence that leads into code keeps its code.
         if len(sentences) - first <= NEXT_TO and not any(
             slot.kind == "code" or slot.id.startswith("term.") for slot in after
@@ -136,18 +207,3 @@ class Glossary:
         else:
             entry.layout, user.layout = user.layout, "inline"
             slots.insert(at, entry)
-
-    def avoid(self) -> list[Slot]:
-        """Drops what the lesson can spare of the statements with a term left open. Gives the rest, to be reworded."""
-        stuck: list[Slot] = []
-        for term in self.open_terms():
-            for slot in self._users(term):
-                if in_topic(term, self.brief.topic) or words.key(slot.term) == words.key(term):
-                    continue
-                if slot.needed:
-                    slot.fix = f"Use an everyday word in place of '{term}'."
-                    slot.banned.add(term)
-                    stuck.append(slot)
-                else:
-                    slot.text, slot.job = "", None
-        return list(dict.fromkeys(stuck))

@@ -6,7 +6,7 @@ import dspy
 
 from signatures.writing import Part, Wording
 
-_SENTENCE = r"([^\n.]|\.[0-9a-z])+\.[\"”]?"
+_SENTENCE = r"([^\n.`]|`[^`\n]+`|\.[0-9])+\.[\"”]?"
 
 
 def _sentences(least: int, most: int) -> str:
@@ -20,6 +20,7 @@ class Job:
     form: str = r"[^\n]+"
     max_tokens: int = 90
     start: str = ""
+    samples: int = 1
 
 
 SIMPLIFY = Job(
@@ -122,17 +123,34 @@ WHY = Job(
     _sentences(1, 3),
 )
 GLOSS = Job(
-    "Say what the term means in this topic, in one short sentence that a child understands. Make no comparison.",
+    "Say what the term means in this topic, in one short sentence that a child understands. The text shows it in "
+    "use. Make no comparison.",
     (
-        ({"topic": "Baking bread", "term": "yeast"}, "Yeast is a tiny living thing that makes bread rise."),
-        ({"topic": "Email", "term": "attachments"}, "An attachment is a file that you send with a message."),
-        ({"topic": "Cameras", "term": "ISO"}, "ISO is a number that shows how much light a camera needs."),
+        (
+            {"topic": "Baking bread", "term": "yeast", "text": "Add the yeast to warm water."},
+            "Yeast is a tiny living thing that makes bread rise.",
+        ),
+        (
+            {"topic": "Banking", "term": "PIN", "text": "The machine rejects the card after three wrong PINs."},
+            "A PIN is a secret number that shows who you are.",
+        ),
     ),
     _sentences(1, 1),
     40,
 )
+SWAP = Job(
+    "Give one or two everyday words that can stand in place of the term in the text, with the same meaning.",
+    (
+        ({"term": "vessels", "text": "Large vessels cannot enter the harbour."}, "ships"),
+        ({"term": "PIN", "text": "Type your PIN on the keys."}, "secret number"),
+        ({"term": "renal", "text": "The drug can cause renal damage."}, "kidney"),
+    ),
+    r"[a-z]+( [a-z]+)?",
+    8,
+)
 COMPARE = Job(
-    "Compare the term to one thing from daily life, in three short sentences. Add no facts about the term.",
+    "Compare the term to one thing from daily life that does the same job, in three short sentences. Use no "
+    "technical words in the first two.",
     (
         (
             {"term": "enzyme", "text": "An enzyme speeds up a chemical reaction without being used up."},
@@ -143,7 +161,7 @@ COMPARE = Job(
             "Think of a coin in a shop cart. You get it back when you return the cart. A deposit is like that coin.",
         ),
     ),
-    _sentences(2, 3),
+    r" [^\n.]+\. [^\n.]+\. [^\n.]+ like [^\n.]+\.",
     70,
     "Think of",
 )
@@ -179,6 +197,7 @@ STORY = Job(
     r"[^\n]+",
     170,
     "Imagine that",
+    samples=2,
 )
 OPEN = Job(
     "Open the lesson with a situation that the text is about, in two short sentences. Then ask the question that "
@@ -197,18 +216,19 @@ OPEN = Job(
     _sentences(1, 2) + r" [^\n.?]+\?",
     70,
     "Imagine that you",
+    samples=2,
 )
 BENEFIT = Job(
     "Say in one short sentence what useful thing the learner can do with this knowledge.",
     (
         (
             {"topic": "Map scales", "text": "A scale relates a distance on a map to the distance on the ground."},
-            "This is useful to know, because it helps you work out how far you must walk before you start.",
+            "This knowledge helps you work out how far you must walk.",
         ),
     ),
     _sentences(1, 1),
     50,
-    "This is useful to know, because it helps you",
+    "This knowledge helps you",
 )
 SUM_UP = Job(
     "Give the main point of the text in one sentence of at most twelve words. Keep its key terms. Add nothing.",
@@ -225,9 +245,11 @@ SUM_UP = Job(
     _sentences(1, 1),
     45,
 )
-JOBS = (SIMPLIFY, MEND, DEFINE, WHAT, WHY, GLOSS, COMPARE, STEPS, STORY, OPEN, BENEFIT, SUM_UP)
+JOBS = (SIMPLIFY, MEND, DEFINE, WHAT, WHY, GLOSS, SWAP, COMPARE, STEPS, STORY, OPEN, BENEFIT, SUM_UP)
 POOLED = (WHAT, WHY, STEPS)
 """Jobs that draw on several spans at will. Code works out afterwards what each sentence cites."""
+LATE = (COMPARE, STORY, OPEN, BENEFIT)
+"""Jobs that cite nothing. They go better from the lesson's own plain words, so they wait for those."""
 
 
 def demos() -> list[dspy.Example]:

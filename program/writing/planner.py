@@ -16,7 +16,7 @@ from program.writing.concepts import (
 )
 from program.writing.slots import Outline, Plan, Slot, code, link
 from program.writing.survey import SAME, Survey, leans, mentions, plain, told
-from signatures.lesson import Kind, Layout
+from signatures.lesson import Kind, Layout, Role
 from signatures.sources import Span
 
 TAKEAWAYS = 5
@@ -104,6 +104,7 @@ class Planner:
         worth = {
             span: near[span]
             + survey.centrality[span]
+            + min(len(words.content(span.text)), 8) / 12
             - 0.08 * survey.burden(span)
             - 0.9 * survey.lateness(span)
             - 0.2 * bool(_WORTH.search(span.text))
@@ -113,7 +114,7 @@ class Planner:
             and (self._about_subject(span) or words.key(span.heading) in names)
             and not (span.item or survey.shown_after(span))
         }
-        return [*self.meaning, *self._best(worth, 2 if self.meaning else 3, 0.3)]
+        return self._best(worth, 2 if self.meaning else 3, 0.8)
 
     def _about_subject(self, span: Span) -> bool:
         names, opening = subject_terms(self.survey), " ".join(told(self.survey.passage(span)).split()[:16])
@@ -148,25 +149,22 @@ class Planner:
 
     def why(self, again: int = 0) -> Outline:
         stem = f"why{again or ''}"
-        goals = [span.text for span in self.survey.spans if span.use == "objective" and not span.text.endswith(":")]
-        # Opening with the worked example's situation gives the lesson a thread from question to answer.
-        scene = [span for span in self._cases[0] if span.kind == "text"][:2] if self._cases else self.reasons[:1]
-        about = f"{self.gist} {told(scene)}".strip()
-        slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=about, needed=True)]
-        slots.append(link(f"{stem}.lead", "This lesson helps you answer that question.", "inline"))
+        slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=self.gist, needed=True)]
         if self.reasons:
             slots.append(Slot(stem, "fact", jobs.WHY, self.reasons, told(self.reasons), self.name, "paragraph"))
         if len(self.reasons) < 2 or again:
-            slots.append(Slot(f"{stem}.use", "link", jobs.BENEFIT, about=" ".join([about, *goals[:2]]), needed=True))
+            slots.append(Slot(f"{stem}.use", "link", jobs.BENEFIT, about=self.gist, layout="paragraph", needed=True))
         return Outline("why", "Why it matters", slots)
 
     def what(self, again: int = 0) -> Outline:
-        stem, slots = f"what{again or ''}", []
-        if again or not self.nature:
-            slots.append(Slot(f"{stem}.is", "background", jobs.GLOSS, term=self.term, needed=True))
-        if self.nature:
-            slots.append(Slot(stem, "definition", jobs.WHAT, self.nature, told(self.nature), self.term, needed=True))
-        return Outline("what", "What it is", slots)
+        stem, term, spans = f"what{again or ''}", self.term, self.meaning or self.nature
+        # The plain meaning comes first. It is kept only if the sources' own does not come out plain.
+        gloss = Slot(f"{stem}.plain", "background", jobs.GLOSS, about=self.gist, term=term, needed=True, tries=again)
+        if not spans:
+            return Outline("what", "What it is", [gloss])
+        job = jobs.DEFINE if self.meaning else jobs.WHAT
+        meaning = Slot(f"{stem}.is", "definition", job, spans, told(spans), term, needed=True)
+        return Outline("what", "What it is", [gloss, meaning, *self.facts(stem, self.nature, spans)])
 
     def concept(self, stem: str, concept: Concept) -> Outline:
         slots, said = [], []
@@ -176,6 +174,12 @@ class Planner:
         slots += self.facts(stem, concept.facts, said)
         slots[0].needed = True
         name = concept.term or concept.heading
+        if not concept.term:
+            # A heading like "Tell curl to follow" is no thing to compare; its most telling word is.
+            text = f"{concept.heading} {slots[0].about}"
+            name = (
+                name if len(name.split()) < 4 else next((w for w in self.survey.key_words if mentions(w, text)), name)
+            )
         analogy = Slot(f"{stem}.like", "analogy", jobs.COMPARE, [], slots[0].about, name, "paragraph", needed=True)
         if concept.likeness:
             analogy.offers = [plain(concept.likeness)]
@@ -194,7 +198,9 @@ class Planner:
         lists = process.step_lists(survey)
         ways = [
             *lists,
-            *process.step_pools(survey, self.gist, self.terms, set(self._cases[0]) if self._cases else set()),
+            *process.step_pools(
+                survey, self.gist, self.terms, {*self.reasons, *(span for case in self._cases for span in case)}
+            ),
         ]
         spans = ways[again % len(ways)] if ways else survey.body[: process.MAX_STEPS]
         slots = [link(f"{stem}.lead", "Here is what happens, in order.")]
@@ -260,7 +266,7 @@ class Planner:
         survey = self.survey
         taught = [slot for part in parts for slot in part.slots if slot.spans and slot.job and slot.kind != "example"]
         known = [term for slot in taught for span in slot.spans for term in survey.terms_in.get(span, [])]
-        summary = [[span] for span in survey.body if span.use == "summary" and survey.burden(span, known) < 0.7]
+        summary = [[span] for span in survey.body if span.use == "summary" and survey.burden(span, known) < 0.5]
         leads = [slot.spans for slot in taught if slot.needed and slot.id.startswith("idea")]
         points: list[list[Span]] = []
         for spans in filter(None, [self.meaning, *summary, *leads, self.reasons[:1]]):
@@ -280,13 +286,35 @@ class Planner:
         unread.sort(key=lambda heading: -survey.alike(heading, survey.topic))
         tasks = [span.text for span in survey.spans if span.use == "exercise" and _is_question(span, survey)]
         steps = [
-            "Go back to the question at the start. Answer it in your own words.",
+            "Read the start of this lesson again. Can you now explain what happens there?",
             *(f"Try this question: {task}" for task in tasks[:1]),
             *(f"Read about “{tidy_heading(heading)}” in `{left[heading].source}`." for heading in unread[:2]),
             *PRACTICE,
         ]
         slots = [link(f"next.{n}", text, "bullet") for n, text in enumerate(steps[:NEXT_STEPS], 1)]
         return Outline("next", "Next steps", slots)
+
+
+def retell(plan: Plan, slots: list[Slot]) -> None:
+    """Gives the late jobs the lesson's own words to work from, in place of the source's."""
+
+    def said(role: Role, count: int, among: list[Outline]) -> str:
+        found = [slot for part in among if part.role == role for slot in part.slots if slot.kind != "code"]
+        return " ".join([slot.text for slot in found if slot.text and slot.kind != "link"][:count])
+
+    meaning = said("what", 2, plan.parts)
+    for slot in slots:
+        if slot.job is jobs.COMPARE:
+            slot.about = (
+                said("concept", 1 if plan.part_of(slot).slots[0].term else 2, [plan.part_of(slot)]) or slot.about
+            )
+        elif slot.job is jobs.STORY:
+            slot.about = f"{said('what', 1, plan.parts)} {said('how', 5, plan.parts)}"
+        elif slot.job in (jobs.OPEN, jobs.BENEFIT):
+            # Opening with the worked example's situation gives the lesson a thread from question to answer.
+            slot.about = (
+                f"{meaning or slot.about} {said('example', 2, plan.parts) or said('why', 1, plan.parts)}".strip()
+            )
 
 
 def _is_question(span: Span, survey: Survey) -> bool:

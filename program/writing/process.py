@@ -25,6 +25,7 @@ _ACTION = re.compile(
     r"(?:e|es|s|ed|ing|y|ies)?\b",
     re.IGNORECASE,
 )
+_STAGES = re.compile(r"\b(?:two|three|four|five|six|several) (?:\w+ )?(?:stages|steps|phases|components|parts)\b", re.I)
 _STATE = re.compile(r"\b(?:is|are|was|were|has|have|includes?|might|may|would|can|not|n['’]t)\b", re.IGNORECASE)
 _HOW_HEADING = re.compile(r"\b(?:how|works?|steps?|stages?|process|flow|procedure|cycle)\b", re.IGNORECASE)
 _CASE = re.compile(r"(?:for (?:example|instance)|suppose|imagine|consider|say that|let['’]?s say)\b", re.IGNORECASE)
@@ -65,7 +66,7 @@ def step_pools(survey: Survey, gist: str, terms: list[str], avoid: set[Span]) ->
     """Sets of sentences that tell of something happening, from which steps can be drawn. The best set is first."""
     near = survey.near(gist)
     usable = [span for span in survey.body if span.use != "glossary" and span not in avoid]
-    usable = [span for span in usable if not survey.shown_after(span)]
+    usable = [span for span in usable if not survey.shown_after(span) and _ACTION.search(span.text)]
     own = {
         span: near[span] / 2
         + survey.centrality[span] / 2
@@ -74,6 +75,7 @@ def step_pools(survey: Survey, gist: str, terms: list[str], avoid: set[Span]) ->
         - 0.08 * min(len(_STATE.findall(span.text)), 3)
         + 0.06 * min(sum(mentions(term, span.text) for term in terms), 3)
         + 0.2 * bool(_HOW_HEADING.search(span.heading))
+        + 0.3 * any(_STAGES.search(s.text) for s in _run_from(survey, span, -1) if s.block == span.block)
         - 0.1 * survey.burden(span, terms)
         - 0.35 * (survey.lateness(span) if span.use == "body" else 0.4)
         for span in usable
@@ -166,6 +168,11 @@ def _sessions(survey: Survey) -> Iterator[tuple[float, list[Span]]]:
         if len(commands) == 3 and close and outcome:
             central = mean(min(taught.count(f"`{command}"), 8) / 8 for command in commands)
             yield 0.3 + 0.5 * central, [*(span for pair in run for span in pair), *outcome]
+
+
+def is_event(text: str) -> bool:
+    """Whether a sentence tells of something happening, as a step must."""
+    return bool(_ACTION.search(text)) or not _STATE.search(text)
 
 
 def key_formula(survey: Survey) -> Span | None:

@@ -48,7 +48,9 @@ def _slot(statement: Statement, section: Section, spans: dict[tuple[str, str], S
     if statement.kind == "analogy":
         slot.job, slot.term, slot.about = jobs.COMPARE, section.heading, section.statements[0].text
     elif statement.kind == "background":
-        slot.job = jobs.GLOSS
+        slot.job, slot.about = jobs.GLOSS, ""
+    elif statement.id.endswith((".open", ".use")):
+        slot.job, slot.needed = jobs.OPEN if statement.id.endswith(".open") else jobs.BENEFIT, True
     elif statement.cites and statement.kind != "code":
         general = jobs.SUM_UP if section.role == "takeaways" else jobs.SIMPLIFY
         slot.job = jobs.DEFINE if statement.kind == "definition" else general

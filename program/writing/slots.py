@@ -34,8 +34,6 @@ class Slot:
     """A sound wording that stays too close to the source, kept in case no better one comes."""
     refused: set[str] = field(default_factory=set)
     """Wordings that the judge has failed."""
-    banned: set[str] = field(default_factory=set)
-    """Terms that the lesson cannot explain."""
     kept: Statement | None = None
     """The statement that it held before a repair."""
     language: str = ""

@@ -12,6 +12,7 @@ from program.checks import words
 from program.checks.definitions import describes_role, find_term, meaning, stated_meaning
 from program.checks.terms import in_topic, technical_terms
 from program.proof.evidence import MYTH, Sources
+from program.writing.editing import upper
 from signatures.sources import Span
 
 MAX_BACKGROUND = 5
@@ -62,7 +63,7 @@ def plain(span: Span) -> str:
     text = _MARKER.sub("", span.text)
     if span.use == "glossary":
         text = text.split("; ")[0].rstrip(".")
-    return text[:1].upper() + text[1:] if span.kind == "text" and text != span.text else text
+    return upper(text) if span.kind == "text" and text != span.text else text
 
 
 def leans(text: str) -> bool:
@@ -78,7 +79,11 @@ def likens(span: Span) -> str | None:
 
 
 def told(spans: Iterable[Span]) -> str:
-    return " ".join(f"{plain(span)}." if span.use == "glossary" else plain(span) for span in spans)
+    """The spans as running text. 'A redirect is simple. It is a reply.' needs only its second half."""
+    text = " ".join(f"{plain(span)}." if span.use == "glossary" else plain(span) for span in spans)
+    return re.sub(
+        r"^((?:An?|The) [\w -]{3,30}?) (is|are) [^.]{3,40}\. (?:It is|They are) (?=(?:an?|the) )", r"\1 \2 ", text
+    )
 
 
 class Survey:
@@ -178,6 +183,24 @@ class Survey:
         """The few terms that the sources use most and never explain. The lesson can afford to explain these."""
         counts = Counter(term for terms in self.terms_in.values() for term in terms if not self.definitions(term))
         return {term for term, count in counts.most_common(MAX_BACKGROUND - 1) if count > 1}
+
+    def opening(self, term: str) -> str:
+        """How a definition of the term begins: 'A header is', 'Curl is', 'Stomata are'."""
+        text = " ".join(span.text for span in self.prose)
+        name = rf"(?<![\w-]){re.escape(term)}(?![\w-])"
+        if stated := re.search(
+            rf"(?:^|\. )((?:an? |the )?{name}(?: \(\w+\))? (?:is|are|was|were)) (?:an?|the) ", text, re.I
+        ):
+            return upper(stated[1])
+        if term.startswith("`"):
+            return term
+        if re.search(r"(?:ic|ous|al|ive)$", term) and "NOUN" not in words.readings(term.split()[-1]):
+            return f"{upper(term)} means"
+        if words.key(term) != term.lower() and re.search(r"[^s'’]s$", term.partition(" of ")[0]):
+            return f"{upper(term)} are"
+        article = re.search(rf"\b(an?) {name}(?! \w+(?:ce|on|er|or|op)s?\b)", text, re.IGNORECASE)
+        named = re.search(rf"\bthe {name}", text, re.IGNORECASE) and term[0].isupper() and not words.is_acronym(term)
+        return f"{upper(article[1])} {term} is" if article else f"The {term} is" if named else f"{upper(term)} is"
 
     def is_taught(self, term: str) -> bool:
         return term in self.background or bool(self.definitions(term))

@@ -12,9 +12,10 @@ from program.checks.audience import standard_for
 from program.checks.language import hard_sentence
 from program.models.runner import Runner
 from program.proof.prover import Prover
-from program.writing import jobs
+from program.writing import editing, jobs
+from program.writing.process import is_event
 from program.writing.slots import Plan, Slot
-from program.writing.survey import Survey, leans, mentions, plain, told
+from program.writing.survey import Survey, leans, mentions, told
 from signatures.events import Draft
 from signatures.lesson import DEFAULT_AUDIENCE, Brief
 from signatures.sources import Span
@@ -58,6 +59,7 @@ class Writer:
         }
         named = [slot.term for slot in plan.slots if slot.kind == "definition"]
         self.excused = {*filter(survey.is_taught, survey.terms), *named, *survey.key_words[:6], brief.topic}
+        self.own_words = {word for term in self.excused for word in words.content(term)}
         self.easy_from = (
             EASY_WORD if brief.audience == DEFAULT_AUDIENCE else EASY_WORD / standard_for(brief.audience).allowance
         )
@@ -66,26 +68,32 @@ class Writer:
         """One round: code's own offers first, then one request to the teacher for the slots still empty."""
         slots = list(slots)
         self.try_offers(slots)
-        asked = {f"{slot.id}/{slot.tries}": slot for slot in slots if not slot.text and slot.job}
+        empty = [slot for slot in slots if not slot.text and slot.job]
+        ids = {slot: [f"{slot.id}/{slot.tries + n}" for n in range(self._samples(slot))] for slot in empty}
         replies: list[Wording] = self.runner.ask(
             "teacher",
             self.predictor,
-            [self.task(id, slot) for id, slot in asked.items()],
-            lambda reply: self.runner.emit(Draft(text=reply.text)),
+            [self.task(id, replace(slot, tries=slot.tries + n)) for slot in empty for n, id in enumerate(ids[slot])],
+            lambda reply: self.runner.emit(Draft(text=reply.text)) if reply.text.count(" ") > 2 else None,
             optional=True,
             **self.context,
         )
         texts, offered = {reply.id: reply.text for reply in replies}, []
-        for id, slot in asked.items():
-            slot.tries += 1
+        for slot in empty:
+            slot.tries += len(ids[slot])
+            said = [texts[id] for id in ids[slot] if id in texts]
             if slot.job in jobs.POOLED and slot.spans:
-                parts, siblings = self.spread(slot, texts.get(id, "")), self.plan.part_of(slot).slots
+                parts, siblings = self.spread(slot, "".join(said)), self.plan.part_of(slot).slots
                 siblings[siblings.index(slot) : siblings.index(slot) + 1] = parts
                 offered += parts
-            elif id in texts:
-                slot.offers = self._variants(slot, " ".join(texts[id].split()))
+            else:
+                said.sort(key=lambda text: -self.survey.alike(text, slot.about) if len(said) > 1 else 0)
+                slot.offers = [variant for text in said for variant in self._variants(slot, " ".join(text.split()))]
                 offered.append(slot)
         self.try_offers(offered)
+
+    def _samples(self, slot: Slot) -> int:
+        return slot.job.samples if slot.job and not self.runner.capable("teacher") else 1
 
     def task(self, id: str, slot: Slot) -> Part:
         job = slot.job
@@ -102,34 +110,35 @@ class Writer:
             temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
             topic=self.brief.topic if "topic" in shown else "",
             term=slot.term if "term" in shown else "",
-            text=slot.about,
-            replace=", ".join(self._hard_words(slot.about)) if "replace" in shown else "",
+            text=self.plainer(slot.about) if job is not jobs.SWAP else slot.about,
+            replace=", ".join(self.hard_words(self.plainer(slot.about))) if "replace" in shown else "",
             setting=SETTINGS[(len(slot.term) + slot.tries) % len(SETTINGS)]
             if job is jobs.COMPARE and slot.tries
             else "",
             fix=slot.fix,
         )
 
-    def _hard_words(self, text: str) -> list[str]:
+    def hard_words(self, text: str) -> list[str]:
         """The words that a beginner may not know and that the lesson will not teach."""
-        taught = {word for term in self.excused for word in words.content(term)} | words.names([text])
+        taught = self.own_words | words.names([text])
         hard = [word for word in words.tokens(text) if len(word) > 3 and words.frequency(word) < self.easy_from]
         return list(dict.fromkeys(word for word in hard if word.islower() and words.lemma(word) not in taught))
 
+    def plainer(self, text: str) -> str:
+        return editing.plainer(text, self.own_words) if self.survey.english and self.easy_from >= EASY_WORD else text
+
     def _opening(self, slot: Slot) -> str:
         """The first words of a definition. Left to itself, a small model drifts into a comparison."""
-        if slot.kind != "definition" or not self.survey.english:
-            return ""
-        term = re.escape(slot.term)
-        stated = re.search(rf"(?:^|\. )((?:an? |the )?{term}s?(?: \(\w+\))? (?:is|are|was|were)) ", slot.about, re.I)
-        return stated[1] if stated and len(slot.spans) == 1 else ""
+        defines = slot.job in (jobs.DEFINE, jobs.GLOSS) and self.survey.english and not self.runner.capable("teacher")
+        return self.survey.opening(slot.term) if defines else ""
 
     def _variants(self, slot: Slot, text: str) -> list[str]:
-        """A small model often ends on a claim of its own, so the reply without its last sentence is tried too."""
-        sentences = split_sentences(text)
-        shorter = " ".join(sentences[:-1])
-        kept = len(words.content(shorter)) >= 0.55 * len(words.content(slot.about))
-        return [text, shorter] if slot.spans and shorter and kept else [text]
+        """A small model often ends on a claim of its own, so such a reply is tried without its last sentence too."""
+        text = self.plainer(text) if slot.job is not jobs.SWAP else text
+        *rest, last = split_sentences(text) or [""]
+        said = set(words.content(last))
+        invented = len(said - set(words.content(self.plainer(slot.about)))) > len(said) / 2
+        return [text, " ".join(rest)] if slot.spans and rest and invented else [text]
 
     def spread(self, pool: Slot, reply: str) -> list[Slot]:
         """Turns a reply that draws on several spans into a slot for each statement, citing the spans it came from."""
@@ -139,6 +148,7 @@ class Writer:
             lines = []
             for sentence in split_sentences(" ".join(reply.split())):
                 lines[-1:] = [f"{lines[-1]} {sentence}"] if lines and leans(sentence) else [*lines[-1:], sentence]
+        lines = [self.plainer(line) for line in lines if pool.job is not jobs.STEPS or is_event(line)]
         prose = [span for span in pool.spans if span.kind == "text"]
         slots = []
         for n, (line, spans) in enumerate(
@@ -186,44 +196,66 @@ class Writer:
                     slot.text = text
                     continue
                 slot.fix = fault
-                if not faults[slot] and (not slot.spare or fault == _REWORD):
-                    slot.spare = text
+                if not faults[slot]:
+                    slot.spare = text if not slot.spare or fault == _REWORD else slot.spare
+                    slot.offers[:0] = self._recast(slot, text)
+
+    def _recast(self, slot: Slot, text: str) -> list[str]:
+        """Edits of a sound wording that take away its faults of style."""
+        once = list(editing.recast(text)) if self.survey.english else []
+        twice = [again for edited in once for again in editing.recast(edited)]
+        return [edited for edited in (*once, *twice) if not self.style_fault(slot, edited)][:2]
 
     def plain_fault(self, slot: Slot, text: str) -> str:
         """What rules a wording out at a glance."""
         if not words.tokens(text) or _ABOUT_THE_TASK.search(text):
             return "Speak of the subject itself."
+        if slot.job is jobs.SWAP:
+            easy = all(words.frequency(word) >= EASY_WORD for word in words.tokens(text))
+            return "" if easy and len(text.split()) <= 2 and not mentions(slot.term, text) else "Use common words."
+        if slot.kind == "background" and re.search(r"\b(?:is|are) like\b|stands for|topic", text):
+            return "Say what kind of thing it is."
         if slot.kind in ("definition", "background") and not mentions(slot.term, text):
             return f"Use the word '{slot.term}'."
         if slot.spans and leans(text) and not leans(slot.about) and slot.layout != "step":
             return "Begin by naming the thing."
         if slot.spans and self.survey.english and not self.runner.capable("teacher") and self._drifts(slot, text):
             return _KEEP
+        if slot.kind == "analogy" and text.startswith("Think of") and _image(text) & set(self.survey.key_words):
+            return "Choose something from outside this subject."
         if text in slot.refused:
             return slot.fix or _REWORD
-        if slot.job is jobs.OPEN and self.survey.alike(text, slot.about) < 0.2:
+        if slot.job is jobs.OPEN and self.survey.alike(text, slot.about) < 0.1:
             return f"Choose a situation that shows {self.brief.topic}."
-        return next((slot.fix for term in slot.banned if mentions(term, text)), "")
+        return ""
 
     def _drifts(self, slot: Slot, text: str) -> bool:
         """Entailment forgives a wrong word or two, so a small model may bring in only a few words of its own."""
         evidence = " ".join([*self.survey.sources.evidence(slot.spans), self.brief.topic, slot.term])
-        known = {word[:5] for word in words.content(evidence)}
+        known = {word[:5] for word in words.content(f"{evidence} {self.plainer(evidence)}")}
         new = {word for word in words.content(text) if word[:5] not in known and word not in _LIGHT}
         compares = re.search(r"\b(?:is|are|['’]s) like\b", text) and " like " not in evidence
-        return bool(compares) or len(new) > 2 + 1.5 * len(self._hard_words(evidence))
+        return bool(compares) or len(new) > 2 + 1.5 * len(self.hard_words(self.plainer(evidence)))
 
     def _others(self, slot: Slot) -> list[Slot]:
         return [other for other in self.plan.slots if other is not slot and other.text and other.kind == slot.kind]
 
-    def proof_faults(self, offers: dict[Slot, str]) -> dict[Slot, str]:
+    def proof_faults(self, offers: dict[Slot, str], sure: bool = True) -> dict[Slot, str]:
         if not self.survey.english:
             return {}  # The verifier reads English only; the capable model's review judges these.
         cited = [slot for slot in offers if slot.spans]
         proofs = self.prover.prove([(offers[slot], self.survey.sources.evidence(slot.spans)) for slot in cited])
-        faults = {slot: proof.reason or _KEEP for slot, proof in zip(cited, proofs, strict=True) if proof.score < SURE}
+        faults = {
+            slot: proof.reason or _KEEP
+            for slot, proof in zip(cited, proofs, strict=True)
+            if not proof.proved or (sure and proof.score < SURE)
+        }
         for slot in offers:
-            if not slot.spans and (found := self.prover.unsupported([offers[slot]], slot.kind, self.survey.spans)[0]):
+            if (
+                not slot.spans
+                and slot.job is not jobs.SWAP
+                and (found := self.prover.unsupported([offers[slot]], slot.kind, self.survey.spans)[0])
+            ):
                 faults[slot] = found.fix
         return faults
 
@@ -245,19 +277,21 @@ class Writer:
         cited = [slot for slot in self.plan.slots if slot.text and slot.spans and slot.kind in ("fact", "definition")]
         return int(COPIED_SHARE * len(cited)) - sum(self.copies(slot.text) for slot in cited)
 
-    def settle(self, slots: Iterable[Slot], needed: bool = True) -> None:
-        """Fills what is still empty with a second-best wording or the source's own, the needed slots first.
+    def settle(self, slots: Iterable[Slot], last: bool = False) -> None:
+        """Fills what is still empty from the source's own words, edited by code where that helps.
 
-        Until the last round, `needed` is False and only wordings without a fault are taken.
+        After the `last` round, a wording that is sound but second best will do, for the needed slots first.
         """
-        for slot in sorted((slot for slot in slots if not slot.text and slot.job), key=lambda slot: not slot.needed):
-            for text in [] if self.is_redundant(slot) else filter(None, (slot.spare, self._verbatim(slot))):
-                fault = self.style_fault(slot, text)
-                counted = slot.kind in ("fact", "definition") and self.copies(text)
-                tolerable = needed and (slot.needed or fault == _REWORD) and not (counted and self.copy_room() <= 0)
-                if not fault or tolerable:
-                    slot.text = text
-                    break
+        empty = [slot for slot in slots if not slot.text and slot.job and not self.is_redundant(slot)]
+        for slot in empty:
+            slot.offers, spare, fix = self._own_words(slot), slot.spare, slot.fix
+            self.try_offers([slot] if not self.is_redundant(slot) else [])
+            slot.fix, slot.spare = fix, spare or slot.spare
+        for slot in sorted(empty if last else [], key=lambda slot: not slot.needed):
+            counted = slot.kind in ("fact", "definition") and self.copies(slot.spare)
+            tolerable = slot.needed or self.style_fault(slot, slot.spare) == _REWORD
+            if not slot.text and tolerable and not self.is_redundant(slot) and not (counted and self.copy_room() <= 0):
+                slot.text = slot.spare
 
     def is_redundant(self, slot: Slot) -> bool:
         """Whether a neighbour has already said what an empty slot would."""
@@ -265,19 +299,16 @@ class Writer:
             return False
         return any(other.text and other.spans == slot.spans for other in self.plan.part_of(slot).slots)
 
-    def _verbatim(self, slot: Slot) -> str:
-        if not slot.spans or not slot.job or any(span.kind != "text" for span in slot.spans):
-            return ""
-        text = " ".join(_as_sentence(span) for span in slot.spans)
-        probe = replace(slot, offers=[])
-        return "" if self.plain_fault(probe, text) or self.proof_faults({probe: text}) else text
-
-
-def _as_sentence(span: Span) -> str:
-    text = plain(span)
-    if span.use == "glossary":
-        text = text[:1].upper() + text[1:].replace(": ", " means ", 1)
-    return text if text.endswith((".", ":", "”", '"')) else f"{text}."
+    def _own_words(self, slot: Slot) -> list[str]:
+        if slot.job is jobs.SUM_UP:
+            taught = [other.text for other in self.plan.slots if other.text and other.spans == slot.spans]
+            return sorted([*taught, self.plainer(slot.about)], key=len)[:1]
+        if not slot.spans or any(span.kind != "text" for span in slot.spans):
+            return []
+        text = self.plainer(slot.about)
+        if slot.spans[0].use == "glossary":
+            text = f"{self.survey.opening(slot.term or text.partition(':')[0])} {text.partition(': ')[2]}"
+        return [text]
 
 
 def _image(analogy: str) -> set[str]:
