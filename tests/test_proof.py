@@ -191,6 +191,11 @@ def test_a_harmless_label_does_not_hide_a_claim(prover):
     assert found[0] is None and found[1].quote == "Locks were invented in China in 984."
 
 
+def test_a_background_definition_may_come_from_outside_but_is_no_licence_for_claims(prover):
+    texts = ["A sluice is a sliding panel that holds back liquid.", "Locks were invented in China in 984."]
+    assert [bool(found) for found in prover.unsupported(texts, "background", SPANS)] == [False, True]
+
+
 def test_a_failed_preparation_names_its_cause_and_leaves_nothing(tmp_path, monkeypatch):
     failed = SimpleNamespace(returncode=1, stderr="Traceback\nno weights")
     monkeypatch.setattr("subprocess.run", lambda *args, **options: failed)

@@ -15,14 +15,16 @@ from program.proof.rules import NEGATIONS, find_fault
 from program.proof.swaps import best_swap
 from program.proof.uncited import Uncited
 from program.proof.verifier import Pair, Scores, Verifier, margin
-from program.proof.words import join, tokens
+from program.proof.words import content, join, tokens
 from program.settings import Settings
 from signatures.checks import Finding
 from signatures.lesson import Kind
 from signatures.patterns import Pattern
 from signatures.sources import Span
 
-ENTAILED = 0.6
+ENTAILED = 0.8
+# The verifier skims a sentence with many words of its own, so there it must be surer.
+FREELY_WORDED, ENTAILED_IF_FREE = 6, 0.98
 SWAP_LEAD = 1.0
 
 
@@ -57,12 +59,13 @@ class Prover:
         proofs = self._entailed([pair for pairs in parts.values() for pair in pairs])
         # A statement is as sound as its weakest sentence.
         return [
-            by_code[whole] or min((proofs[pair] for pair in parts[whole]), key=lambda p: p.score) for whole in wholes
+            by_code[whole] or min((proofs[pair] for pair in parts[whole]), key=lambda p: (p.proved, p.score))
+            for whole in wholes
         ]
 
     def _entailed(self, pairs: list[Pair]) -> dict[Pair, Proof]:
         scores = dict(zip(pairs, self.verifier.log_odds(pairs), strict=True))
-        proofs = {pair: _by_entailment(score) for pair, score in scores.items()}
+        proofs = {pair: _by_entailment(*pair, score) for pair, score in scores.items()}
         # A statement that failed already is tested only where a swap is plain, to name its fault.
         found = ((pair, best_swap(pair[1], pair[0])) for pair in scores)
         swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > 3)}
@@ -112,9 +115,10 @@ def _by_code(premise: str, statement: str) -> Proof | None:
     return Proof(False, 0.0, *fault) if fault else None
 
 
-def _by_entailment(score: Scores) -> Proof:
+def _by_entailment(premise: str, sentence: str, score: Scores) -> Proof:
     entailed, neutral, contradicted = np.exp(score).tolist()
-    if entailed >= ENTAILED:
+    own = set(content(sentence)) - set(content(premise))
+    if entailed >= (ENTAILED_IF_FREE if len(own) >= FREELY_WORDED else ENTAILED):
         return Proof(True, entailed)
     if contradicted > neutral:
         return Proof(False, entailed, Pattern.CONTRADICTED, "The cited passage says something different.")

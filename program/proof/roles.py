@@ -10,8 +10,10 @@ from program.checks.text import Sentence
 from program.proof.words import CODE, FUNCTION_WORDS, commonness, stem
 from signatures.lesson import Kind
 
-# A "step" is a sentence of a story without its people and numbers: it may be refuted, but it claims nothing.
-Role = Literal["claim", "gloss", "analogy", "story", "step", "aside"]
+# A "step" is a sentence of a story without its people and numbers, and "background" a definition that is marked as
+# not from the sources. Either may be refuted, but neither counts as a new claim.
+Role = Literal["claim", "gloss", "background", "analogy", "story", "step", "aside"]
+MOST_BACKGROUND = 5
 _EVERYDAY = 4.4
 
 _COMPARES = re.compile(
@@ -25,6 +27,7 @@ _GLOSS = re.compile(
     r"|^(?:\S+ ){1,4}(?:is|are) (?:an?|the|one|how|what|where|when)\b|^(?:this|these|that) (?:is|are)\b",
     re.IGNORECASE,
 )
+_DEFINES = re.compile(r"(?:\S+ ){1,7}(?:is|are|was|were|means?|stands? for|refers? to)\b\D*$")
 _SIGNPOST = re.compile(
     r"\b(?:let us|let['’]s|(?:this|the (?:next|last|previous)|an earlier) (?:lesson|section|guide|chapter)"
     r"|(?:you|we) will (?:learn|see|look|use)|(?:tell|explain|say|teach)\b.*\b(?:friend|own words)"
@@ -62,21 +65,23 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
             named = people & set(_CAPITALISED.findall(sentence.text))
             if named or _SHE.match(sentence.text) or _SUM.search(text) or _CASE.search(sentence.text):
                 story = sentence.section
-            kind = kinds.get(sentence)
-            told, likened = story is not None or kind == "example", compares or kind == "analogy"
-            if sentence.text.rstrip("\"”’'").endswith("?") or _SIGNPOST.search(sentence.text):
-                roles.append("aside")
-            elif _COMPARES.search(sentence.text) or (likened and not _is_general(sentence.text, known)):
-                roles.append("analogy")
-            elif told and (named or not _is_general(sentence.text, known)):
-                roles.append(
-                    "story" if named or re.search(r"\d", sentence.text) or _PERSON.search(sentence.text) else "step"
-                )
+            kind = "background" if sentence.background else kinds.get(sentence)
+            if kind == "background" and _DEFINES.match(sentence.text) and roles.count(kind) < MOST_BACKGROUND:
+                roles.append("background")
             else:
-                roles.append(
-                    "gloss" if kind == "background" or sentence.background or _GLOSS.search(sentence.text) else "claim"
-                )
+                told, likened = story is not None or kind == "example", compares or kind == "analogy"
+                roles.append(_role(sentence.text, bool(named), told, likened, known))
     return roles
+
+
+def _role(text: str, named: bool, told: bool, likened: bool, known: Counter[str]) -> Role:
+    if text.rstrip("\"”’'").endswith("?") or _SIGNPOST.search(text):
+        return "aside"
+    if _COMPARES.search(text) or (likened and not _is_general(text, known)):
+        return "analogy"
+    if told and (named or not _is_general(text, known)):
+        return "story" if named or re.search(r"\d", text) or _PERSON.search(text) else "step"
+    return "gloss" if _GLOSS.search(text) else "claim"
 
 
 def _is_general(text: str, known: Counter[str]) -> bool:

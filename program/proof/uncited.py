@@ -37,7 +37,7 @@ class Uncited:
         roles = find_roles(prose, kinds, self.passages.counts)
         self.roles: dict[Sentence, Role] = {s: role for s, role in zip(prose, roles, strict=True) if s in kinds}
         stating = [
-            s for s, role in self.roles.items() if role in ("claim", "gloss", "step") and not MYTH.search(s.text)
+            s for s, role in self.roles.items() if role not in ("analogy", "story", "aside") and not MYTH.search(s.text)
         ]
         self.matches: dict[Sentence, Match] = dict(
             zip(stating, self.passages.match([s.text for s in stating]), strict=True)
@@ -67,7 +67,11 @@ class Uncited:
 
     def doubts(self) -> dict[Sentence, tuple[Novelty, dict[str, float]]]:
         """The sentences that bring in words of their own, and the signs by which each is judged."""
-        novel = {s: find_novelty(s.text, self._stems, self.passages) for s in self.matches if self.roles[s] != "step"}
+        novel = {
+            s: find_novelty(s.text, self._stems, self.passages)
+            for s in self.matches
+            if self.roles[s] in ("claim", "gloss")
+        }
         novel = {sentence: novelty for sentence, novelty in novel.items() if novelty.worth_testing}
         margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
         return {
