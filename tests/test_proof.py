@@ -173,7 +173,7 @@ def test_an_outside_lesson_passes_without_being_called_proved(prover):
     ("sentence", "pattern"),
     [
         ("The chamber fills in about 40 minutes.", "changed_number"),
-        ("A lock needs a pump.", "negation"),
+        ("A lock needs a pump.", "contradicted"),
         ("Locks were invented in China in 984 to carry imperial grain.", "added_claim"),
         ("Two gates take 2 × 4 = 6 minutes.", "wrong_arithmetic"),
         ("The volume is V = A / h.", "contradicted"),

@@ -33,7 +33,7 @@ def check_accuracy(case: Case, text: LessonText, prover: Prover, runner: Runner)
     kinds = {sentence: claim.statement.kind if claim.statement else None for sentence, claim in owners.items()}
     uncited = Uncited(text.sentences, kinds, spans, prover)
     # A few quotes cannot show that the sources lack something.
-    faults = uncited.findings() if case.spans else uncited.refuted()
+    faults = uncited.findings(new_claims=bool(case.spans))
     findings += [finding.model_copy(update={"statement": _id(owners[s])}) for s, finding in faults.items()]
     if not cited:
         proved = {owners[sentence] for sentence in uncited.proved() if sentence not in faults and not kinds[sentence]}

@@ -1,22 +1,20 @@
-"""How likely it is that an uncited sentence makes a claim which the sources do not: a small logistic model."""
+"""Weighs whether an uncited sentence makes a claim that the sources do not."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from program.checks.idioms import find_idioms
+from program.proof.doubts import Doubt
 from program.proof.numbers import find_numbers, is_rounded
 from program.proof.passages import Match, Passages
 from program.proof.roles import Role
-from program.proof.rules import names
+from program.proof.rules import Fault, names
 from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem, tokens
+from signatures.patterns import Pattern
 
-FITTED = Path(__file__).with_name("novelty.json")
 _NUMBERING = re.compile(
     r"\b(?:steps?|stages?|parts?|passages?|chapters?|figures?|tables?|sections?|pages?|lines?) \d+(?:(?:,| and| to) \d+)*",
     re.I,
@@ -59,12 +57,12 @@ def find_novelty(sentence: str, lesson: Counter[str], passages: Passages) -> Nov
     return Novelty(sentence, words, len(new) - len(words), numbers, named)
 
 
-def features(novelty: Novelty, role: Role, match: Match, margin: float) -> dict[str, float]:
+def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float) -> Doubt:
     """`margin` is the verifier's log-odds that the closest passages entail the sentence."""
     stems, new = content(novelty.sentence), set(map(stem, novelty.words))
     size = len(set(stems)) + 2
     run = max((len(list(group)) for is_new, group in groupby(stems, new.__contains__) if is_new), default=0)
-    return {
+    signs = {
         "new words, weighted by rarity": min(sum(min(1, max(0, 6 - commonness(w)) / 2) for w in novelty.words) / 3, 1),
         "new words in a row": min(run / 4, 1),
         "bookish new words": min(sum(commonness(word) < 3.3 for word in novelty.words) / 6, 1),
@@ -79,16 +77,9 @@ def features(novelty: Novelty, role: Role, match: Match, margin: float) -> dict[
         "gives a cause or a rule": float(bool(_EXPLAINS.search(novelty.sentence))),
         "speaks of the learner": float(bool({"you", "we"} & set(tokens(novelty.sentence)))),
     }
-
-
-@cache
-def fitted() -> dict[str, Any]:
-    """Written by tests/benchmarks/fit_novelty.py."""
-    return dict(json.loads(FITTED.read_text(encoding="utf-8")))
-
-
-def is_new_claim(signs: dict[str, float]) -> bool:
-    return bool(sum(fitted()["weights"][name] * value for name, value in signs.items()) > fitted()["threshold"])
+    news = ", ".join(f"'{word}'" for word in (novelty.numbers + novelty.names or novelty.words)[:4])
+    fault = Fault(Pattern.ADDED_CLAIM, f"The sources do not say this, and never mention {news}.")
+    return Doubt("new claim", signs, fault, match.closest)
 
 
 def count_stems(sentences: Sequence[str]) -> Counter[str]:

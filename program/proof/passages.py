@@ -20,11 +20,15 @@ _PREMISE_PASSAGES = 4
 
 @dataclass(frozen=True)
 class Match:
-    passages: list[str]
-    """The closest first."""
+    passages: dict[str, float]
+    """The closest first, each with how alike it is in meaning."""
     premise: str
     """A few passages that together cover the sentence, in reading order."""
     similarity: float
+
+    @property
+    def closest(self) -> str:
+        return next(iter(self.passages), "")
 
 
 def _windows(text: str) -> Iterator[str]:
@@ -72,7 +76,7 @@ class Passages:
 
     def _match(self, sentence: str, shares: dict[int, float]) -> Match:
         if not shares:
-            return Match([], "", 0.0)
+            return Match({}, "", 0.0)
         vectors = self.embedder.encode([sentence, *(self.texts[at] for at in shares)])
         # Rounded, since the last digits of a vector depend on what was encoded with it.
         alike = {at: round(value, 3) for at, value in zip(shares, (vectors[1:] @ vectors[0]).tolist(), strict=True)}
@@ -91,4 +95,4 @@ class Passages:
                 missing -= set(content(self.texts[chosen[-1]]))
                 room -= len(self.texts[chosen[-1]].split())
         premise = join([self.texts[at] for at in sorted(chosen)])
-        return Match([self.texts[at] for at in ranked[:5]], premise, max(alike.values()))
+        return Match({self.texts[at]: alike[at] for at in ranked[:5]}, premise, max(alike.values()))

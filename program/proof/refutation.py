@@ -1,20 +1,25 @@
-"""Finds uncited sentences that the sources refute.
+"""Weighs whether the sources refute an uncited sentence.
 
-An entailment model calls many harmless sentences contradictions. So a contradiction counts only when one small
-correction (a number, a term, an opposite, a 'not', an 'all') turns the sentence into one that the passage entails,
-and no other passage entails the sentence as it stands.
+An entailment model calls many harmless sentences contradictions. So its word is weighed with other signs: whether
+the passage is about the same thing, whether it still objects among its neighbours, whether another passage bears the
+sentence out, and whether one small correction (a number, a term, an opposite, a 'not', an 'all') makes it follow.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from program.proof.doubts import Doubt
 from program.proof.numbers import find_numbers, is_rounded, values
 from program.proof.passages import Match, Passages
 from program.proof.qualifiers import HEDGES
+from program.proof.roles import Role
 from program.proof.rules import NEGATIONS, Fault
 from program.proof.swaps import best_swap
+from program.proof.verifier import Pair, Scores, margin
 from program.proof.words import FUNCTION_WORDS, commonness, content, opposites, tokens
 from signatures.patterns import Pattern
 
@@ -22,6 +27,8 @@ if TYPE_CHECKING:
     from program.proof.prover import Prover
 
 SURE = 0.9
+_OBJECTS = 3.0
+"""The log-odds of contradiction below which a sentence is not looked into."""
 _RELATED = 0.45
 _PASSAGES = 3
 _CORRECTIONS = 5
@@ -44,28 +51,43 @@ class Correction(NamedTuple):
     fault: Fault
 
 
-def refute(
-    sentences: Sequence[str], matches: Sequence[Match], passages: Passages, prover: "Prover"
-) -> dict[str, tuple[Fault, str]]:
-    """For each refuted sentence, what is wrong and the passage that shows it."""
-    near = dict(zip(sentences, matches, strict=True))
-    options = {
-        (passage, sentence): corrections
-        for sentence, match in near.items()
-        for passage in match.passages[:_PASSAGES]
-        if match.similarity >= _RELATED and _overlaps(sentence, passage)
-        if (corrections := list(islice(_corrections(sentence, passage, passages), _CORRECTIONS)))
+def close_pairs(sentence: str, match: Match) -> list[Pair]:
+    """The passages that might refute a sentence, each paired with it."""
+    near = list(match.passages.items())[:_PASSAGES]
+    return [(passage, sentence) for passage, alike in near if alike >= _RELATED and _overlaps(sentence, passage)]
+
+
+def doubt_refuted(sentence: str, role: Role, match: Match, passages: Passages, prover: "Prover") -> Doubt | None:
+    pairs = close_pairs(sentence, match)
+    against = _contradiction(prover.verifier.log_odds(pairs))
+    if not pairs or against.max() < _OBJECTS:
+        return None
+    passage = pairs[against.argmax()][0]
+    together, *others = prover.verifier.log_odds([(text, sentence) for text in (match.premise, *match.passages)])
+    borne_out = float(np.exp(np.max(others, axis=0)[0]))
+    if borne_out >= SURE:
+        return None
+    corrections = list(islice(_corrections(sentence, passage, passages), _CORRECTIONS))
+    entailed = prover.entail([(passage, correction.text) for correction in corrections])[:, 0]
+    mended, said = entailed.max(initial=0) >= SURE, set(tokens(sentence))
+    signs = {
+        "the passage objects": float(against.max()) / 4,
+        "it objects among its neighbours": max(-3.0, float(_contradiction(together))) / 4,
+        "on the same thing": match.passages[passage] * 5,
+        "another passage bears it out": borne_out * 2,
+        "a small correction follows": float(mended),
+        "allows no exception": float(bool(said & _WEAKER.keys()) and not said & NEGATIONS),
+        "denies something": float(bool(said & NEGATIONS)),
+        "part of a story": float(role == "step"),
     }
-    refuted: dict[str, tuple[Fault, str]] = {}
-    for (passage, sentence), score in zip(options, prover.entail(list(options)), strict=True):
-        if score[2] < SURE or sentence in refuted:
-            continue
-        corrections = options[passage, sentence]
-        entailed = prover.entail([(passage, correction.text) for correction in corrections])[:, 0]
-        others = [(other, sentence) for other in near[sentence].passages]
-        if entailed.max() >= SURE and prover.entail(others)[:, 0].max() < SURE:
-            refuted[sentence] = corrections[entailed.argmax()].fault, passage
-    return refuted
+    fault = (
+        corrections[entailed.argmax()].fault if mended else Fault(Pattern.CONTRADICTED, "The source says otherwise.")
+    )
+    return Doubt("refuted", signs, fault, passage)
+
+
+def _contradiction(scores: Scores) -> Scores:
+    return margin(scores[..., ::-1])
 
 
 def _overlaps(sentence: str, passage: str) -> bool:
@@ -101,10 +123,6 @@ def _polarity(sentence: str, passage: str) -> Iterator[Correction]:
     said, known = set(tokens(sentence)), set(tokens(passage))
     if found := _NOT.search(sentence):
         yield Correction(_put(sentence, *found.span(), ""), Fault(Pattern.NEGATION, "The source says the opposite."))
-    elif known & NEGATIONS and len(set(content(sentence)) & set(content(passage))) >= max(
-        2, len(set(content(sentence))) / 2
-    ):
-        yield Correction(f"It is not true that {sentence}", Fault(Pattern.NEGATION, "The source denies this."))
     for found in _TERM.finditer(sentence):
         word = found[0].lower()
         if word in _WEAKER and known & (HEDGES | NEGATIONS) and "not" not in said:

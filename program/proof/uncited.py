@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from program.checks.text import Sentence
 from program.proof.arithmetic import wrong_sum
+from program.proof.doubts import Doubt, fitted
 from program.proof.evidence import MYTH
-from program.proof.novelty import Novelty, count_stems, features, find_novelty, is_new_claim
+from program.proof.novelty import count_stems, doubt_new, find_novelty
 from program.proof.passages import Match
-from program.proof.refutation import refute
+from program.proof.refutation import close_pairs, doubt_refuted
 from program.proof.roles import Role, find_roles
 from program.proof.rules import Fault
 from program.proof.verifier import margin
@@ -44,18 +45,14 @@ class Uncited:
         )
         self._stems = count_stems([sentence.text for sentence in prose])
 
-    def findings(self) -> dict[Sentence, Finding]:
-        found = {}
-        for sentence, (novelty, signs) in self.doubts().items():
-            if is_new_claim(signs):
-                news = ", ".join(f"'{word}'" for word in (novelty.numbers + novelty.names or novelty.words)[:4])
-                fault = Fault(Pattern.ADDED_CLAIM, f"The sources do not say this, and never mention {news}.")
-                found[sentence] = _finding(sentence, fault, "".join(self.matches[sentence].passages[:1]))
-        return found | self.refuted()
+    def findings(self, new_claims: bool = True) -> dict[Sentence, Finding]:
+        doubts = [*(self.novel() if new_claims else ()), *self.opposed()]
+        upheld = {s: _finding(s, doubt.fault, doubt.evidence) for s, doubt in doubts if doubt.upheld(fitted())}
+        return upheld | self.miscalculated()
 
-    def refuted(self) -> dict[Sentence, Finding]:
-        refuted = refute([s.text for s in self.matches], list(self.matches.values()), self.passages, self.prover)
-        found = {s: _finding(s, *refuted[s.text]) for s in self.matches if s.text in refuted}
+    def miscalculated(self) -> dict[Sentence, Finding]:
+        """Wrong sums, and formulas and commands that are not the sources'."""
+        found = {}
         for sentence in self.sentences:
             is_code = sentence.kind == "code"
             sums = sentence.text.splitlines() if is_code else [sentence.text]
@@ -65,29 +62,33 @@ class Uncited:
                 found[sentence] = _finding(sentence, fault, "")
         return found
 
-    def doubts(self) -> dict[Sentence, tuple[Novelty, dict[str, float]]]:
-        """The sentences that bring in words of their own, and the signs by which each is judged."""
-        novel = {
-            s: find_novelty(s.text, self._stems, self.passages)
-            for s in self.matches
-            if self.roles[s] in ("claim", "gloss")
-        }
-        novel = {sentence: novelty for sentence, novelty in novel.items() if novelty.worth_testing}
+    def opposed(self) -> list[tuple[Sentence, Doubt]]:
+        # All at once first, which keeps every core busy.
+        self.prover.entail([pair for s, match in self.matches.items() for pair in close_pairs(s.text, match)])
+        return [
+            (sentence, doubt)
+            for sentence, match in self.matches.items()
+            if (doubt := doubt_refuted(sentence.text, self.roles[sentence], match, self.passages, self.prover))
+        ]
+
+    def novel(self) -> list[tuple[Sentence, Doubt]]:
+        claims = [sentence for sentence in self.matches if self.roles[sentence] in ("claim", "gloss")]
+        novel = {s: news for s in claims if (news := find_novelty(s.text, self._stems, self.passages)).worth_testing}
         margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
-        return {
-            s: (novelty, features(novelty, self.roles[s], self.matches[s], float(odds)))
-            for (s, novelty), odds in zip(novel.items(), margins, strict=True)
-        }
+        return [
+            (sentence, doubt_new(news, self.roles[sentence], self.matches[sentence], float(odds)))
+            for (sentence, news), odds in zip(novel.items(), margins, strict=True)
+        ]
 
     def proved(self) -> set[Sentence]:
         """Those that would pass the cited rule if they cited the closest passage."""
         close = {
-            sentence: match.passages[:1]
+            sentence: match.closest
             for sentence, match in self.matches.items()
-            if match.passages and not sentence.background and len(words := set(content(sentence.text))) > 1
-            if len(words & set(content(match.passages[0]))) >= _CLOSE * len(words)
+            if not sentence.background and len(words := set(content(sentence.text))) > 1
+            if len(words & set(content(match.closest))) >= _CLOSE * len(words)
         }
-        proofs = self.prover.prove([(sentence.text, passage) for sentence, passage in close.items()])
+        proofs = self.prover.prove([(sentence.text, [passage]) for sentence, passage in close.items()])
         return {sentence for sentence, proof in zip(close, proofs, strict=True) if proof.proved}
 
 

@@ -1,6 +1,6 @@
-"""Fits the model that finds new claims in uncited sentences, and measures the uncited rule on held-out topics.
+"""Fits the two tests of an uncited sentence, 'refuted' and 'new claim', and measures them on held-out topics.
 
-python -m tests.benchmarks.fit_novelty --lessons L.jsonl --sentences S.jsonl [--texts T.jsonl ...] --sources FOLDER
+python -m tests.benchmarks.fit_uncited --lessons L.jsonl --sentences S.jsonl [--texts T.jsonl ...] --sources FOLDER
 
 --lessons are whole lessons, some with one wrong passage; --sentences are labelled one by one; of --texts only
 the sound ones are learned from. The lessons in planted/ need their sources; the TC fixtures are used too.
@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from program.checks.text import parse_lesson
-from program.proof.novelty import FITTED
+from program.proof.doubts import FITTED, Doubt
 from program.proof.uncited import Uncited
 from tests.benchmarks.cases import Labelled, read_fixtures, read_planted, read_set
 from tests.benchmarks.saved import saving_prover
@@ -24,53 +24,57 @@ from tests.benchmarks.saved import saving_prover
 FOLDS = 5
 # A false alarm in one of a lesson's fifty sentences fails the whole lesson, so its sentences count for more.
 LESSON_WEIGHT = 3
-FALSE_ALARMS = 0.1
-"""The share of lessons with no C1 defect that the threshold may fail."""
+FALSE_ALARMS = {"new claim": 0.05, "refuted": 0.02}
+"""The share of lessons with no C1 defect that each test's threshold may fail."""
+MARGIN = 0.1
+"""Scores differ a little between processors, so no known sound sentence may lie right at a threshold."""
 
 
 @dataclass
 class Scored:
     case: Labelled
     is_lesson: bool
-    signs: dict[str, dict[str, float]]
-    refuted: dict[str, str]
+    doubts: list[tuple[str, Doubt]]
+    miscalculated: list[str]
     fold: int = 0
 
-    def scores(self, weights: dict[str, float]) -> dict[str, float]:
-        return {text: sum(weights[k] * v for k, v in signs.items()) for text, signs in self.signs.items()}
-
-    def failed(self, model: dict) -> dict[str, str]:
-        scores = self.scores(model["weights"])
-        return {
-            text: f"new claim {scores[text]:.1f}" for text in scores if scores[text] > model["threshold"]
-        } | self.refuted
+    def failed(self, tests: dict) -> list[str]:
+        return self.miscalculated + [f"{doubt.test}: {text}" for text, doubt in self.doubts if doubt.upheld(tests)]
 
 
 def score(case: Labelled, is_lesson: bool, prover) -> Scored:
     sentences = parse_lesson(case.text).sentences
     uncited = Uncited(sentences, dict.fromkeys(sentences), case.spans, prover)
-    signs = {sentence.text: signs for sentence, (_, signs) in uncited.doubts().items()}
-    return Scored(case, is_lesson, signs, {s.text: finding.reason for s, finding in uncited.refuted().items()})
+    doubts = [(sentence.text, doubt) for sentence, doubt in uncited.novel() + uncited.opposed()]
+    return Scored(case, is_lesson, doubts, [finding.reason for finding in uncited.miscalculated().values()])
 
 
 def fit(items: list[Scored], one_by_one: str) -> dict:
-    sound = {
-        sentence.text for item in items if not item.case.wrong for sentence in parse_lesson(item.case.text).sentences
-    }
+    return {"format": 1} | {test: fit_test(test, items, one_by_one) for test in FALSE_ALARMS}
+
+
+def fit_test(test: str, items: list[Scored], one_by_one: str) -> dict:
+    sound = {sentence.text for i in items if not i.case.wrong for sentence in parse_lesson(i.case.text).sentences}
     rows = {
-        text: (signs, item.case.wrong and text not in sound, LESSON_WEIGHT if item.is_lesson else 1)
+        text: (doubt.signs, item.case.wrong and text not in sound, LESSON_WEIGHT if item.is_lesson else 1)
         for item in items
         if item.is_lesson or item.case.group == one_by_one or not item.case.wrong
-        for text, signs in item.signs.items()
+        for text, doubt in item.doubts
+        if doubt.test == test
     }
     signs, wrong, weight = zip(*rows.values(), strict=True)
     model = LogisticRegression(max_iter=1000).fit([list(row.values()) for row in signs], wrong, weight)
     weights = dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True))
-    worst = [max(i.scores(weights).values(), default=-9) for i in items if i.is_lesson and not i.case.wrong]
-    return {"format": 1, "weights": weights, "threshold": round(float(np.quantile(worst, 1 - FALSE_ALARMS)) + 0.001, 3)}
+    worst = [
+        max((doubt.score(weights) for _, doubt in item.doubts if doubt.test == test), default=-9)
+        for item in items
+        if item.is_lesson and not item.case.wrong
+    ]
+    threshold = np.quantile(worst, 1 - FALSE_ALARMS[test]) + MARGIN
+    return {"weights": weights, "threshold": round(float(threshold), 3)}
 
 
-def report(title: str, results: list[tuple[Scored, dict[str, str]]], misses: bool) -> None:
+def report(title: str, results: list[tuple[Scored, list[str]]], misses: bool) -> None:
     print(title)
     for group in dict.fromkeys(item.case.group for item, _ in results):
         own = [(item.case, failed) for item, failed in results if item.case.group == group]
