@@ -73,6 +73,13 @@ def test_steps_keep_their_numbers_around_a_formula_and_are_drawn():
     assert texts(tree.xpath("//figure//li")) == drawn
 
 
+def test_a_long_step_is_cut_at_a_clause_and_says_so():
+    record = sample_record()
+    step = "First aid starts with a call for help, which anyone who is near the hurt person can make at once."
+    record.structure.sections[1].statements[0].text = step
+    assert texts(page(record).xpath("//figure//li"))[0] == "First aid starts with a call for help …"
+
+
 def test_markup_stays_text_in_every_field():
     record = sample_record()
     record.structure.title = record.structure.sections[0].heading = record.checks[0].note = MARKUP

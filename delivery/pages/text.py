@@ -41,7 +41,9 @@ def styled(style: Style, text: str) -> Markup:
 
 
 def term_pattern(term: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-]){re.escape(term.strip('`'))}(?:e?s)?(?![\w-])", re.IGNORECASE)
+    """The term or its plural. Capitals count in an abbreviation, so GET is not "get" and HTTP is not in "HTTPS"."""
+    words = f"(?{'' if term.isupper() else 'i'}:{re.escape(term.strip('`'))})"
+    return re.compile(rf"(?<![\w-]){words}(?:e?s)?(?![\w-])")
 
 
 def code(statement: Statement) -> Markup:

@@ -10,9 +10,9 @@ from delivery.pages.text import pieces, styled, term_pattern
 from program.markdown import blocks, cite_key, number_cites
 from signatures.lesson import Lesson, Section, Statement
 
-_ORDER_WORD = re.compile(r"^(?:first|second|third|then|next|after that|finally|last(?:ly)?|now),?\s+", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;:] | (?=(?:which|because|so that|while|by|using|and then) )")
-_LABEL_WORDS = 10
+_ORDER_WORD = re.compile(r"^(?:(?:first|second|third|next|after that|finally|lastly),|then,?)\s+", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;:.] | (?=(?:which|because|so that|while|by|using|and then) )")
+_WHOLE_WORDS, _LABEL_WORDS = 16, 12
 
 
 @dataclass
@@ -125,7 +125,7 @@ def _label(step: str) -> str:
     """The opening words of a step. An ellipsis shows where some were left out, so a label makes no new claim."""
     text = _ORDER_WORD.sub("", step).rstrip(".:")
     words = text.split()
-    if len(words) > _LABEL_WORDS:
+    if len(words) > _WHOLE_WORDS:
         opening = " ".join(words[:_LABEL_WORDS])
         cut = next((m.start() for m in _CLAUSE_END.finditer(opening) if opening.count(" ", 0, m.start()) >= 3), None)
         text = opening[:cut] + "`" * (opening[:cut].count("`") % 2) + " …"
