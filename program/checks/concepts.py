@@ -7,7 +7,7 @@ from program.checks import words
 from program.checks.asking import Question, Score
 from program.checks.definitions import meaning, stated_meaning
 from program.checks.fitted import fitted
-from program.checks.passages import Passage, cases, flows, order, paragraphs, reasons, stakes, taught
+from program.checks.passages import DATE, Passage, cases, flows, order, paragraphs, reasons, stakes, taught
 from program.checks.subject import subject_of
 from program.checks.text import LessonText
 from signatures.checks import Finding
@@ -36,6 +36,8 @@ WHY = Question(
         "A. Yes, it names a benefit or a consequence for people\nB. No, it only describes or explains",
         "Does the passage mention anything that {subject} helps people to do, or any effect that it has on their "
         "lives?\nA. Yes\nB. No, it only says what it is or how it works",
+        "Does the passage give a reason to care about {subject}, such as a gain, a loss or a problem for people?\n"
+        "A. Yes\nB. No",
     ),
 )
 HOW = Question(
@@ -80,8 +82,8 @@ def _definitions(lesson: LessonText, subject: str) -> list[Passage]:
 
 
 def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Candidate]]:
-    """An example shows one case, so it is the last place to look for the reason or the general steps."""
-    story = {sentence for case in cases(lesson, topic)[:1] for sentence in case.sentences}
+    """An example shows one case, so it is the last place to look for the reason or the general steps. History differs."""
+    story = {s for case in cases(lesson, topic)[:1] if not case.count(DATE) for s in case.sentences}
 
     def general_first(passages: list[Passage]) -> list[Passage]:
         return sorted(passages, key=lambda passage: story.issuperset(passage.sentences))[:TRIES]
@@ -95,8 +97,9 @@ def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Candidate]
 
 
 def _defines(passage: Passage, subject: str) -> bool:
-    names = (subject, *(word for word in words.content(subject) if not words.is_everyday(word)))
-    return any(stated_meaning(name, sentence.text) for name in names for sentence in passage.sentences)
+    parts = words.content(subject)
+    names = (subject, " ".join(parts[-2:]), *(word for word in parts if not words.is_everyday(word)))
+    return any(meaning(name, sentence.text) for name in names for sentence in passage.sentences)
 
 
 def _nearest(lesson: LessonText, point: str, embedder: Embedder) -> Iterator[Candidate]:

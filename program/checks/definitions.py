@@ -18,7 +18,7 @@ _MEANS = (
 )
 _CALLED = (
     r"(?:called|named|termed|known as|designated|referred to as|name is|(?:name|word|term) for [^,]{1,30} is"
-    r"|(?:we|people|you|they|\w+s) (?:\w+ )?(?:call|name)(?: [\w-]+){1,6}?)"
+    r"|(?:we|people|you|they|\w+s) (?:\w+ )?(?:call|name)(?: [\w-]+){1,6}?|know (?:\w+ ){1,3}as)"
 )
 _STATED = (
     re.compile(rf"{_OPENS}§{_ASIDE} {_IS} (?P<gloss>.+)", re.IGNORECASE),

@@ -44,6 +44,8 @@ _TO_THE_JUDGE = re.compile(
     re.IGNORECASE,
 )
 _STEP = re.compile(r"(?:step|stage) \w+[.:]", re.IGNORECASE)
+_BECAUSE = re.compile(r"\b(?:important|useful|matters?|mattered|helpful)(?: \w+){0,3} (?:because|since)\b", re.I)
+DATE = re.compile(r"\b(?:in|by|of) (?:\w+ )?(?:1\d|20)\d\d\b", re.IGNORECASE)
 _COMPARISON = re.compile(r"\b(?:(?:is|are|works?|acts?|just|much|bit|little) like|think of)\b|^like\b", re.IGNORECASE)
 
 
@@ -145,12 +147,12 @@ def _same_case(run: Passage, passage: Passage, names: set[str], particular: bool
 def order(passage: Passage) -> int:
     """Signs of steps in order."""
     steps = len({sentence.block for sentence in passage.sentences if sentence.numbered})
-    return max(passage.count(_ORDER) + min(steps, 4) - passage.count(_COMPARISON), 0)
+    return max(passage.count(_ORDER) + passage.count(DATE) + min(steps, 4) - passage.count(_COMPARISON), 0)
 
 
 def stakes(passage: Passage) -> int:
     """Signs that something is gained or lost."""
-    return passage.count(_STAKES)
+    return passage.count(_STAKES) + 3 * passage.count(_BECAUSE)
 
 
 def flows(lesson: LessonText) -> list[Passage]:

@@ -67,6 +67,12 @@ def _is_compound(first: str, second: str) -> bool:
     return plain and modifies and words.is_noun(second) and not inflected and not verb
 
 
+def _joins_everyday_words(word: str) -> bool:
+    """Like 'cookbook' and 'headlight'."""
+    halves = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
+    return any(all(words.readings(half) and words.is_everyday(half) for half in pair) for pair in halves)
+
+
 def _could_be_term(term: str) -> bool:
     parts = words.tokens(term)
     if not 0 < len(parts) <= MAX_TERM_WORDS or len(parts) < len(term.split()) or len(term) < 3:
@@ -107,10 +113,14 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
     acts = "VERB" in words.readings(term) and term not in lesson.things and term not in source.things
     if not words.is_noun(term) or acts or len(term) < 3 or frequency >= UNCOMMON:
         return None
-    if source.counts[term]:
-        return frequency < VERY_RARE or (frequency < RARE and source.is_key(term))
-    if lesson.counts[term] > 1 and frequency < RARE:
-        return frequency < VERY_RARE or not source.size
+    if source.is_key(term):
+        return frequency < RARE
+    if source.size and _joins_everyday_words(term):
+        return None
+    if source.counts[term] and frequency < RARE:
+        return frequency < VERY_RARE
+    if lesson.counts[term] > 1 and frequency < (VERY_RARE if source.size else RARE):
+        return True
     # A rare word that the dictionary knows and the lesson uses once is hard language, which is C2's business.
     unheard_of = frequency < VERY_RARE and not words.readings(term)
     return False if not source.size and (unheard_of or lesson.counts[term] > 1) else None
@@ -121,7 +131,13 @@ def _stands_out(sentence: str, names: set[str]) -> list[str]:
     rare = [word for word in words.content(sentence) if words.frequency(word) < RARE and word not in names]
     if len(rare) > 2 or find_idioms(sentence):
         return []
-    return [w for w in rare if words.is_noun(w) and words.frequency(w) < (VERY_RARE if len(w) > 11 else EXOTIC)]
+    return [
+        w
+        for w in rare
+        if words.is_noun(w)
+        and not _joins_everyday_words(w)
+        and words.frequency(w) < (VERY_RARE if len(w) > 11 else EXOTIC)
+    ]
 
 
 def technical_terms(sentences: list[str], spans: Sequence[Span], marked: Sequence[str] = ()) -> list[Term]:

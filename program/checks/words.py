@@ -45,7 +45,7 @@ def tokens(text: str) -> list[str]:
 
 
 def _bare(word: str) -> str:
-    return re.sub(r"['’](s|t|re|ve|ll|d|m)$", "", word.lower())
+    return re.sub(r".+n['’]t$", "not", re.sub(r"['’](s|re|ve|ll|d|m)$", "", word.lower()))
 
 
 @lru_cache(maxsize=100_000)

@@ -8,6 +8,7 @@ It also prints what C4 and C5 score on each topic when that topic is left out of
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import dspy
@@ -32,6 +33,8 @@ NAMES = ("what", "why", "how", "specific", "finished")
 CLEAR = 2.5
 """A score this far over the present threshold ends a search: further passages could not move the fit."""
 NONE = -30.0
+SOUND_WEIGHT = 3
+"""Most lessons do not have a given defect, so a false alarm is the more costly mistake."""
 
 
 def rows(path):
@@ -58,15 +61,15 @@ def saved_scorer(path):
     known = {tuple(key): value for key, value in rows(path)} if path.exists() else {}
     ask = Answers().scorer(Models(load_settings()).runner(), dspy.Predict(ReadPassage))
 
-    def score(question, subject, passage):
-        key = ("\n".join(question.wordings), subject, passage)
+    def one(question, wording, subject, passage):
+        key = (wording, subject, passage)
         if key not in known:
-            known[key] = ask(question, subject, passage)
+            known[key] = ask(replace(question, wordings=(wording,)), subject, passage)
             with path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps([key, known[key]]) + "\n")
         return known[key]
 
-    return score
+    return lambda question, *about: np.mean([one(question, wording, *about) for wording in question.wordings])
 
 
 def concept_scores(row, score):
@@ -107,7 +110,8 @@ def fit(check, data):
 
     def loss(thresholds):
         passes = np.array([chance(check, scores, thresholds) for _, scores, _ in data])
-        return -np.log(0.02 + np.where([row[2] for row in data], 1 - passes, passes)).sum()
+        fails = np.array([row[2] for row in data])
+        return -np.where(fails, np.log(1.02 - passes), SOUND_WEIGHT * np.log(0.02 + passes)).sum()
 
     start = [fitted(name) for name in (NAMES[:3] if check == "C4" else NAMES[3:])]
     return minimize(loss, start, method="Nelder-Mead").x
