@@ -16,8 +16,7 @@ from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem,
 from signatures.patterns import Pattern
 
 _NUMBERING = re.compile(
-    r"\b(?:steps?|stages?|parts?|passages?|chapters?|figures?|tables?|sections?|pages?|lines?) \d+(?:(?:,| and| to) \d+)*",
-    re.I,
+    r"\b(?:step|stage|part|passage|chapter|figure|table|section|page|line)s? \d+(?:(?:,| and| to) \d+)*", re.IGNORECASE
 )
 _EXPLAINS = re.compile(r"\b(?:because|caus\w+|due to|mainly|mostly|usually|generally|typically)\b", re.IGNORECASE)
 
@@ -71,7 +70,8 @@ def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float) -> Doub
         "share of words outside the closest passages": len(set(stems) - set(content(match.premise))) / size,
         "new number": float(bool(novelty.numbers)),
         "new name": float(bool(novelty.names)),
-        "entailment": max(-9.0, min(margin, 6.0)) / 6,
+        # No passage entails a number that it lacks, whatever the verifier thinks.
+        "entailment": max(-9.0, min(margin, -6.0 if novelty.numbers else 6.0)) / 6,
         "on the topic": match.similarity,
         "explains a word": float(role == "gloss"),
         "gives a cause or a rule": float(bool(_EXPLAINS.search(novelty.sentence))),

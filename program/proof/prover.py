@@ -71,7 +71,7 @@ class Prover:
         swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > 3)}
         swapped = self.verifier.log_odds([(pair[0], swap.text) for pair, swap in swaps.items()])
         for (pair, swap), score in zip(swaps.items(), swapped, strict=True):
-            if margin(score) > max(margin(scores[pair]), 0) + SWAP_LEAD:
+            if margin(score) > max(float(margin(scores[pair])), 0) + SWAP_LEAD:
                 reason = f"'{swap.first}' and '{swap.second}' have changed places."
                 proofs[pair] = Proof(False, 0.0, Pattern.SWAPPED_TERMS, reason)
         return proofs

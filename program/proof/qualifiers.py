@@ -1,6 +1,7 @@
 """Finds a rewrite that is surer than its source: a hedge, a limit or a condition left out, or an 'always' put in."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from knowledge.sentences import split_sentences
@@ -48,30 +49,32 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _hedges(statement: str, evidence: str) -> Iterator[str]:
-    parts = clauses(_NO_HEDGE.sub(" ", evidence))
+    """Each hedge that a sentence retells needs a softener of its own there. Any softener will do."""
+    parts, known = clauses(_NO_HEDGE.sub(" ", evidence)), set(tokens(evidence))
     for sentence in split_sentences(statement):
         said = tokens(sentence)
         kept = set(_stems(said))
-        for words in parts:
-            for at, hedge in enumerate(words):
-                if hedge in HEDGES and _is_retold(words, at, kept, parts) and not _is_softened(said, words, at):
-                    yield f"The source says '{hedge}', and this leaves it out."
+        # By what they limit, so that "may often fail" needs one softener and not two.
+        needed = {
+            limited: hedge
+            for words in parts
+            for at, hedge in enumerate(words)
+            if hedge in HEDGES and (limited := _retold(words, at, kept, parts))
+        }
+        offered = [word for word in said if word in needed.values() or word in _SOFTENERS - known]
+        if len(offered) < len(needed):
+            hedge = next(iter(Counter(needed.values()) - Counter(offered)))
+            yield f"The source says '{hedge}', and this leaves it out."
 
 
-def _is_retold(words: list[str], at: int, kept: set[str], parts: list[list[str]]) -> bool:
-    """Whether a sentence, whose stems are `kept`, retells the very words that the hedge at `at` limits."""
-    limited = set(_stems(words[at + 1 :])[:2]) & kept
+def _retold(words: list[str], at: int, kept: set[str], parts: list[list[str]]) -> frozenset[str]:
+    """The words that the hedge at `at` limits, if a sentence whose stems are `kept` retells them."""
+    limited = frozenset(_stems(words[at + 1 :])[:2]) & kept
     shared = set(_stems(words)) & kept
     # The source may say the same thing elsewhere with no hedge.
     rivals = [part for part in parts if part is not words and limited <= set(_stems(part)) and not HEDGES & set(part)]
     unhedged = any(len(set(_stems(part)) & kept) >= len(shared) for part in rivals)
-    return bool(limited) and len(shared) >= min(2, len(kept)) and not unhedged
-
-
-def _is_softened(said: list[str], words: list[str], at: int) -> bool:
-    """Any softener will do, unless the source uses it as often for something else."""
-    others = words[:at] + words[at + 1 :]
-    return any(word in _SOFTENERS and (word == words[at] or said.count(word) > others.count(word)) for word in said)
+    return limited if len(shared) >= min(2, len(kept), len(_stems(words))) and not unhedged else frozenset()
 
 
 def _limits(statement: str, evidence: str) -> Iterator[str]:

@@ -30,6 +30,8 @@ SURE = 0.9
 _OBJECTS = 3.0
 """The log-odds of contradiction below which a sentence is not looked into."""
 _RELATED = 0.45
+# A story's events are its own, so one must nearly repeat a passage before it can be held to it.
+_RELATED_STEP = 0.7
 _PASSAGES = 3
 _CORRECTIONS = 5
 _EVERYDAY = 4.4
@@ -51,34 +53,31 @@ class Correction(NamedTuple):
     fault: Fault
 
 
-def close_pairs(sentence: str, match: Match) -> list[Pair]:
+def close_pairs(sentence: str, role: Role, match: Match) -> list[Pair]:
     """The passages that might refute a sentence, each paired with it."""
-    near = list(match.passages.items())[:_PASSAGES]
-    return [(passage, sentence) for passage, alike in near if alike >= _RELATED and _overlaps(sentence, passage)]
+    near, least = list(match.passages.items())[:_PASSAGES], _RELATED_STEP if role == "step" else _RELATED
+    return [(passage, sentence) for passage, alike in near if alike >= least and _overlaps(sentence, passage)]
 
 
 def doubt_refuted(sentence: str, role: Role, match: Match, passages: Passages, prover: "Prover") -> Doubt | None:
-    pairs = close_pairs(sentence, match)
+    pairs = close_pairs(sentence, role, match)
     against = _contradiction(prover.verifier.log_odds(pairs))
     if not pairs or against.max() < _OBJECTS:
         return None
     passage = pairs[against.argmax()][0]
     together, *others = prover.verifier.log_odds([(text, sentence) for text in (match.premise, *match.passages)])
-    borne_out = float(np.exp(np.max(others, axis=0)[0]))
-    if borne_out >= SURE:
+    if margin(np.array(others)).max() > 0:
         return None
     corrections = list(islice(_corrections(sentence, passage, passages), _CORRECTIONS))
     entailed = prover.entail([(passage, correction.text) for correction in corrections])[:, 0]
     mended, said = entailed.max(initial=0) >= SURE, set(tokens(sentence))
     signs = {
-        "the passage objects": float(against.max()) / 4,
         "it objects among its neighbours": max(-3.0, float(_contradiction(together))) / 4,
         "on the same thing": match.passages[passage] * 5,
-        "another passage bears it out": borne_out * 2,
+        "nearly the same sentence": max(0.0, match.passages[passage] - 0.7) * 10,
         "a small correction follows": float(mended),
-        "allows no exception": float(bool(said & _WEAKER.keys()) and not said & NEGATIONS),
+        "allows no exception": 2.0 * (bool(said & _WEAKER.keys()) and not said & NEGATIONS),
         "denies something": float(bool(said & NEGATIONS)),
-        "part of a story": float(role == "step"),
     }
     fault = (
         corrections[entailed.argmax()].fault if mended else Fault(Pattern.CONTRADICTED, "The source says otherwise.")

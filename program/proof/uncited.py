@@ -64,7 +64,9 @@ class Uncited:
 
     def opposed(self) -> list[tuple[Sentence, Doubt]]:
         # All at once first, which keeps every core busy.
-        self.prover.entail([pair for s, match in self.matches.items() for pair in close_pairs(s.text, match)])
+        self.prover.entail(
+            [pair for s, match in self.matches.items() for pair in close_pairs(s.text, self.roles[s], match)]
+        )
         return [
             (sentence, doubt)
             for sentence, match in self.matches.items()

@@ -1,6 +1,7 @@
 """The entailment model: prepared once, then run by OpenVINO without torch."""
 
 import json
+import mmap
 import re
 import shutil
 import subprocess
@@ -96,7 +97,13 @@ class Verifier:
                 self._columns = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
                 self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
                 options = {**_RUNTIME, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
-                model = openvino.Core().compile_model(folder / "model.xml", "CPU", options)
+                with (folder / "model.bin").open("rb") as file:
+                    self._weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+                weights = openvino.Tensor(np.frombuffer(self._weights, np.uint8), shared_memory=True)
+                core = openvino.Core()
+                model = core.compile_model(
+                    core.read_model((folder / "model.xml").read_bytes(), weights), "CPU", options
+                )
             except Exception as error:  # the tokenizer raises nothing narrower
                 raise ModelError(f"The verifier in {folder} is damaged. Delete that folder and try again.") from error
             self._tokenizer.no_padding()
@@ -126,6 +133,9 @@ class Verifier:
                 self._queue.start_async([np.array([tokens.ids]), np.array([tokens.type_ids])], row)
         finally:
             self._queue.wait_all()
+        if sys.platform != "win32":
+            # OpenVINO works from its own rearranged copy, so the file's 400 MB need not stay in memory.
+            self._weights.madvise(mmap.MADV_DONTNEED)
         if np.isnan(logits).any():
             raise ModelError("The verifier gave no score. Try again.")
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)

@@ -36,6 +36,7 @@ class Scored:
     is_lesson: bool
     doubts: list[tuple[str, Doubt]]
     miscalculated: list[str]
+    sentences: list[str]
     fold: int = 0
 
     def failed(self, tests: dict) -> list[str]:
@@ -46,15 +47,30 @@ def score(case: Labelled, is_lesson: bool, prover) -> Scored:
     sentences = parse_lesson(case.text).sentences
     uncited = Uncited(sentences, dict.fromkeys(sentences), case.spans, prover)
     doubts = [(sentence.text, doubt) for sentence, doubt in uncited.novel() + uncited.opposed()]
-    return Scored(case, is_lesson, doubts, [finding.reason for finding in uncited.miscalculated().values()])
+    sums = [finding.reason for finding in uncited.miscalculated().values()]
+    return Scored(case, is_lesson, doubts, sums, [sentence.text for sentence in sentences])
 
 
 def fit(items: list[Scored], one_by_one: str) -> dict:
-    return {"format": 1} | {test: fit_test(test, items, one_by_one) for test in FALSE_ALARMS}
+    """A model is too sure of its own data, so each threshold is set on lessons that its weights have not seen."""
+    tests: dict = {"format": 1}
+    for test, allowed in FALSE_ALARMS.items():
+        worst = []
+        for fold in {item.fold for item in items}:
+            weights, bias = weigh(test, [item for item in items if item.fold != fold], one_by_one)
+            worst += [
+                max((bias + doubt.score(weights) for _, doubt in item.doubts if doubt.test == test), default=-9)
+                for item in items
+                if item.fold == fold and item.is_lesson and not item.case.wrong
+            ]
+        weights, bias = weigh(test, items, one_by_one)
+        threshold = float(np.quantile(worst, 1 - allowed)) - bias + MARGIN
+        tests[test] = {"weights": weights, "threshold": round(threshold, 3)}
+    return tests
 
 
-def fit_test(test: str, items: list[Scored], one_by_one: str) -> dict:
-    sound = {sentence.text for i in items if not i.case.wrong for sentence in parse_lesson(i.case.text).sentences}
+def weigh(test: str, items: list[Scored], one_by_one: str) -> tuple[dict[str, float], float]:
+    sound = {text for item in items if not item.case.wrong for text in item.sentences}
     rows = {
         text: (doubt.signs, item.case.wrong and text not in sound, LESSON_WEIGHT if item.is_lesson else 1)
         for item in items
@@ -64,14 +80,7 @@ def fit_test(test: str, items: list[Scored], one_by_one: str) -> dict:
     }
     signs, wrong, weight = zip(*rows.values(), strict=True)
     model = LogisticRegression(max_iter=1000).fit([list(row.values()) for row in signs], wrong, weight)
-    weights = dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True))
-    worst = [
-        max((doubt.score(weights) for _, doubt in item.doubts if doubt.test == test), default=-9)
-        for item in items
-        if item.is_lesson and not item.case.wrong
-    ]
-    threshold = np.quantile(worst, 1 - FALSE_ALARMS[test]) + MARGIN
-    return {"weights": weights, "threshold": round(float(threshold), 3)}
+    return dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True)), float(model.intercept_[0])
 
 
 def report(title: str, results: list[tuple[Scored, list[str]]], misses: bool) -> None:

@@ -119,7 +119,7 @@ def main() -> None:
         before = faults(proof.lesson)
         print(f"{folder.name}: {len(before)} findings before spoiling", *(before if args.misses else ()), sep="\n  ")
         facts = [s for s in proof.lesson.statements if s.cites and s.kind != "code" and s.text not in before]
-        everything = " ".join(cite.quote for fact in facts for cite in fact.cites)
+        everything = "\n".join(cite.quote for fact in facts for cite in fact.cites)
         for kind in KINDS:
             options = {
                 fact.id: list(
