@@ -22,7 +22,7 @@ def write(task):
 
 
 def solve(task):
-    stem, *options = task.question.removeprefix(CASE).split("\n")
+    stem, *options = task.question.removeprefix(CASE).removeprefix("Fill the gap. ").split("\n")
     passage = task.passage.replace("`", "").lower()
     for option in options:
         if stem.replace(BLANK, option[3:]).replace("`", "").lower() in passage:

@@ -124,6 +124,23 @@ def test_an_unproved_explanation_gives_way_to_the_lessons_words(make):
     assert all(question.explanation.endswith(f"says: {question.evidence}") for question in quiz)
 
 
+def test_definitions_become_gaps_when_the_model_writes_nothing_usable(make):
+    meanings = {
+        "yeast": "Yeast is a tiny living thing that makes gas.",
+        "dough": "Dough is a soft mix of flour and water.",
+        "crust": "Crust is the hard outside of a loaf.",
+        "gluten": "Gluten is the stretchy part of wheat.",
+    }
+    lesson = bread({"what": list(meanings.values())})
+    for statement, term in zip(lesson.statements, meanings, strict=False):
+        statement.kind, statement.term = "definition", term
+    quiz = make(lambda name, task, _: None if name == "WriteQuestions" else quizzer.solve(task), lesson)
+    assert sorted(question.options[question.answer].lower() for question in quiz) == sorted(meanings)
+    assert quiz[0].question == "Fill the gap. ____ is a tiny living thing that makes gas."
+    assert sorted(quiz[0].options) == ["Crust", "Dough", "Gluten", "Yeast"]
+    assert quiz[0].explanation.endswith(f"Compare: {meanings['dough']}")
+
+
 def test_a_fact_comes_with_what_it_leans_on():
     lesson = bread(
         {"how": ["Yeast is a living thing.", "It makes the dough rise slowly.", "Start the oven timer with:"]}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from knowledge.sentences import split_sentences
+from program.checks.definitions import find_term
 from program.checks.language import hard_sentence
 from program.checks.terms import find_terms
 from program.proof.numbers import values
@@ -24,6 +25,11 @@ SISTER = 0.25
 
 class Rejected(Exception):
     """The reply breaks a rule."""
+
+
+def cased(term: str) -> str:
+    """With a capital, unless its own spelling may matter, as in pH or `git`."""
+    return term[0].upper() + term[1:] if term.islower() else term
 
 
 def is_new_case(stem: str, fact: Fact) -> bool:
@@ -59,6 +65,20 @@ class Drafter:
         )
         return style.shuffle(question)
 
+    def gap(self, fact: Fact) -> Question:
+        """A definition with its term left out, among the lesson's other terms. It needs no model to write."""
+        places = find_term(fact.term, fact.text)
+        others = self.other_terms(fact.term, fact.text)
+        if len(places) != 1 or len(others) < style.OPTIONS - 1:
+            raise Rejected("the fact defines no term among others")
+        start, end = places[0]
+        # "An" would tell how the term begins.
+        before = re.sub(r"\b([Aa])n? $", r"\1(n) ", fact.text[:start])
+        stem = f"Fill the gap. {before}____{fact.text[end:]}"
+        wrong = [term for _, term in others[:OFFERED]]
+        reply = QuestionResult(id="", question=stem, answer=cased(fact.term), why="", wrong=list(map(cased, wrong)))
+        return self.build(reply, fact, applied=False)
+
     def key_fault(self, stem: str, key: str, fact: Fact, applied: bool) -> str:
         if not style.is_fair_option(key):
             return "the answer is too long, or is about the other options"
@@ -75,7 +95,7 @@ class Drafter:
     def wrong_options(self, stem: str, key: str, offered: list[str], fact: Fact) -> list[str]:
         offered = list(filter(style.is_fair_option, map(style.tidy, offered)))
         offered.sort(key=lambda option: not self.is_plain(option))
-        offered = [*self.sister_terms(stem, key), *offered][:OFFERED]
+        offered = list(dict.fromkeys([*self.sister_terms(stem, key), *offered]))[:OFFERED]
         if style.choose_wrong(stem, key, offered):
             # An option that follows from the fact and the key is a second right answer.
             known = f"{fact.text} {claim(stem, key)}"
@@ -88,14 +108,18 @@ class Drafter:
 
     def sister_terms(self, stem: str, key: str) -> list[str]:
         """For a key that is a term, the lesson's nearest other terms. Among strange words it would stand out."""
-        terms = {frozenset(stems(fact.term)): fact.term for fact in self.facts if fact.term}
-        if not terms.pop(frozenset(stems(key)), None) or re.match(r"(?:an?|the) |`", key, re.IGNORECASE):
+        is_term = any(fact.term and stems(fact.term) == stems(key) for fact in self.facts)
+        if not is_term or re.match(r"(?:an?|the) |`", key, re.IGNORECASE):
             return []
-        others = [term for words, term in terms.items() if not words & stems(f"{stem} {key}")]
+        sisters = [term for likeness, term in self.other_terms(key, stem) if likeness >= SISTER][: style.OPTIONS - 1]
+        return [cased(term) if key[0].isupper() else term for term in sisters]
+
+    def other_terms(self, key: str, stem: str) -> list[tuple[float, str]]:
+        """The lesson's terms that neither the key nor the stem holds, with their likeness to the key, nearest first."""
+        terms = {frozenset(stems(fact.term)): fact.term for fact in self.facts if fact.term}
+        others = [term for words, term in terms.items() if not (words <= stems(f"{stem} {key}") or stems(key) <= words)]
         vectors = self.prover.embedder.encode([key, *others])
-        near = sorted(zip((vectors[1:] @ vectors[0]).tolist(), others, strict=True), reverse=True)
-        sisters = [term for likeness, term in near if likeness >= SISTER][: style.OPTIONS - 1]
-        return [term[0].upper() + term[1:] if key[0].isupper() else term for term in sisters]
+        return sorted(zip((vectors[1:] @ vectors[0]).tolist(), others, strict=True), reverse=True)
 
     def explain(self, question: Question, fact: Fact) -> Question:
         """The model's explanation stays only if proved. A wrong option that the lesson defines is explained too."""

@@ -28,7 +28,7 @@ from signatures.quiz import Question
 from signatures.quizzing import QuestionTask, WriteQuestions
 
 ROUNDS = 4
-SPARES, APPLIED_DRAFTS = 2, 2
+SPARES, APPLIED_DRAFTS, FIRST_GAPS = 2, 2, 2
 RETRY_TEMPERATURE = 0.7
 REPLY_TOKENS = 160
 
@@ -91,11 +91,17 @@ class Making:
         self.room = maker.size - len(self.kept)
         self.wants_applied = self.room > 0
         self.passed: list[Draft] = []
+        self.gapped: set[Fact] = set()
         self.tries: Counter[Fact] = Counter()
 
     @property
     def questions(self) -> list[Question]:
         return [*self.kept, *(draft.question for draft in self.passed)]
+
+    @property
+    def taken(self) -> list[Fact]:
+        used = {question.evidence for question in self.questions}
+        return [fact for fact in self.facts if fact.text in used]
 
     @property
     def lacks_applied(self) -> bool:
@@ -114,6 +120,9 @@ class Making:
                 waiting = self.solve(waiting)
             if self.missing or self.lacks_applied:
                 waiting = self.solve(waiting + self.write(self.plan()))
+            # Gaps cost no writing, but a quiz of nothing else is dull: only the last round takes any number.
+            if number in (1, ROUNDS):
+                self.solve(self.gaps(FIRST_GAPS if number == 1 else self.room + SPARES))
         applied = [draft for draft in self.passed if draft.question.applied][:1]
         if self.passed and not any(question.applied for question in self.questions):
             self.runner.emit(Notice(text="No quiz question that applies an idea to a new case passed its check."))
@@ -123,8 +132,7 @@ class Making:
 
     def plan(self) -> list[tuple[Fact, bool]]:
         """The facts to ask about, and whether to apply each. A fact that failed comes back after the untried ones."""
-        used = {question.evidence for question in self.questions}
-        taken = [fact for fact in self.facts if fact.text in used]
+        taken = self.taken
         cases = self.pick(
             APPLIED_DRAFTS * self.lacks_applied, taken, lambda fact: self.tries[fact] + (not fact.is_rule)
         )
@@ -150,6 +158,17 @@ class Making:
             with suppress(Rejected):
                 drafts.append(Draft(self.drafter.build(reply, fact, tasks[reply.id].job == APPLY), fact))
         return sorted(drafts, key=lambda draft: is_longest(draft.question))
+
+    def gaps(self, most: int) -> list[Draft]:
+        """Fill-the-gap questions on definitions that no question uses yet."""
+        drafts: list[Draft] = []
+        terms = {draft.fact.term.casefold() for draft in self.passed}
+        for fact in self.pick(len(self.facts), self.taken, lambda fact: not fact.term) if self.missing else []:
+            if fact.term and fact.term.casefold() not in terms and fact not in self.gapped and len(drafts) < most:
+                self.gapped.add(fact)
+                with suppress(Rejected):
+                    drafts.append(Draft(self.drafter.gap(fact), fact))
+        return drafts
 
     def task(self, id: str, fact: Fact, applied: bool) -> QuestionTask:
         return QuestionTask(
