@@ -9,6 +9,7 @@ from program.checks.text import parse_lesson
 from program.markdown import render
 from program.proof.accuracy import check_accuracy
 from program.proof.evidence import Sources
+from program.proof.qualifiers import overstatements
 from program.proof.verifier import Verifier, prepare
 from signatures.checks import Case
 from signatures.errors import InputError
@@ -98,6 +99,12 @@ def test_honest_rewrites_are_proved(prover, text, start):
 def test_errors_are_named(prover, text, start, patterns):
     proof = prove(prover, text, start)
     assert not proof.proved and proof.pattern in patterns
+
+
+def test_a_condition_must_be_kept_but_reaches_no_further_than_its_clause():
+    evidence = "A pound is the stretch of water between two locks; if the summer is dry, keepers close the canal."
+    assert not list(overstatements("A pound is the water between two locks.", evidence))
+    assert "if the summer is dry" in next(overstatements("Keepers close the canal.", evidence))
 
 
 def test_a_sentence_that_the_next_one_denies_proves_nothing(prover):

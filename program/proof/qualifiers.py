@@ -90,7 +90,7 @@ def _conditions(statement: str, evidence: str) -> Iterator[str]:
     kept = set(content(statement))
     if set(tokens(statement)) & (_CONDITIONAL | _CHANCE | _FREQUENCY):
         return
-    for sentence in split_sentences(evidence):
+    for sentence in (part for whole in split_sentences(evidence) for part in whole.split("; ")):
         for found in _CONDITION.finditer(sentence):
             outcome = set(content(sentence.replace(found[0], " ")))
             condition = set(content(found[1])) - outcome
