@@ -113,21 +113,22 @@ class Metric:
             # One statement is no whole lesson: it may point back to the one before it, or on to its code.
             if finding.pattern is Pattern.OUTSIDE_REFERENCE:
                 yield Fault.of(ALONE, finding)
-        if writer.copies(text) or (slot.about and mentions(text, slot.about)):
+        if writer.copies(text) or mentions(text, writer.plainer(slot.about)):
             yield Fault(OWN_WORDS, "It copies the text. Say it in another order.")
         if fix := writer.plain_fault(replace(slot, fix=""), text):
             yield Fault(ON_TASK, fix)
 
 
 def _says_less(exercise: Exercise, text: str) -> bool:
-    slot, said = exercise.slot, set(words.content(text))
+    slot, said = exercise.slot, set(words.content(exercise.writer.plainer(text)))
     assert slot.job is not None
     if not slot.spans:
         return len(said) < KEEP_SHARE * min(len(set(words.content(reply))) for _, reply in slot.job.demos)
     # Hard words are meant to be replaced, so only the others must still be there.
-    wanted = set(words.content(slot.about)) - set(words.content(exercise.part.replace))
+    given = set(words.content(exercise.part.text))
+    wanted = given - set(words.content(exercise.part.replace))
     share = SUMMARY_SHARE if slot.job in (*jobs.POOLED, jobs.SUM_UP) else KEEP_SHARE
-    return len(said & wanted) < share * len(wanted) or len(said) < share * len(set(words.content(slot.about)))
+    return len(said & wanted) < share * len(wanted) or len(said) < share * len(given)
 
 
 def _term_faults(writer: Writer, slot: Slot, text: str) -> Iterator[Fault]:

@@ -7,7 +7,7 @@ from optimize.cases import Labelled
 from program.edits import read_edit
 from program.models.runner import Runner
 from program.studio import Studio
-from program.writing import revision
+from program.writing import jobs, revision
 from program.writing.glossary import Glossary
 from program.writing.planner import RELEVANT, Planner
 from program.writing.slots import Plan, Slot
@@ -53,27 +53,29 @@ class Setter:
         survey, plan = planner.survey, planner.plan()
         planned = {span for slot in plan.slots if slot.kind == "fact" and len(slot.spans) == 1 for span in slot.spans}
         spare = sorted((span for span in survey.body if span not in planned), key=lambda span: -survey.centrality[span])
-        slots = [*plan.slots, *Glossary(self.brief, survey, plan).foresee()]
-        slots += planner.facts("spare", spare[:SPARE_FACTS])
-        return self._exercises(f"{self.labelled.subject}/draft", survey, plan, slots)
+        slots = [*plan.slots, *planner.facts("spare", spare[:SPARE_FACTS])]
+        return self._exercises(f"{self.labelled.subject}/draft", self._writer(survey, plan), slots)
 
     def repair(self, findings: list[Finding]) -> list[Exercise]:
         planner = self._planner()
         lesson = read_edit(self.labelled.case.text, Lesson(title=self.brief.topic, sections=[]))
         findings = [_cited(finding, lesson, planner.survey) for finding in findings]
         plan = revision.reopen(lesson, planner.survey)
-        slots = revision.mend(plan, planner, findings)
-        slots += Glossary(self.brief, planner.survey, plan).wanted()
-        return self._exercises(self.labelled.id, planner.survey, plan, slots)
+        revision.mend(plan, planner, findings)
+        writer = self._writer(planner.survey, plan)
+        return self._exercises(self.labelled.id, writer, [*plan.slots, *Glossary(writer).wanted()])
 
     def _planner(self) -> Planner:
         return self.studio.generator.planner(self.brief, self.labelled.case.spans)
 
-    def _exercises(self, case: str, survey: Survey, plan: Plan, slots: list[Slot]) -> list[Exercise]:
-        writer = Writer(self.studio.generator.write, self.studio.prover, self.runner, self.brief, survey, plan)
+    def _writer(self, survey: Survey, plan: Plan) -> Writer:
+        return Writer(self.studio.generator.write, self.studio.prover, self.runner, self.brief, survey, plan)
+
+    def _exercises(self, case: str, writer: Writer, slots: list[Slot]) -> list[Exercise]:
         exercises = []
         for slot in slots:
-            if slot.job and not slot.text and not slot.offers:
+            # A swap's answer is a single word, which no check can mark.
+            if slot.job not in (None, jobs.SWAP) and not slot.text and not slot.offers:
                 id = digest(self.brief.topic + writer.task("", slot).model_dump_json())[:8]
                 exercises.append(Exercise(case, self.brief.topic, writer.task(id, slot), slot, writer))
         return exercises

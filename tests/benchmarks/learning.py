@@ -3,8 +3,8 @@
     python -m tests.benchmarks.learning --lesson TOPIC SOURCE --lesson TOPIC SOURCE... [--saved FOLDER]
 
 A lesson's memory is what the judge found in the first drafts of the other lessons. The program is what `optimize`
-finds on the fixtures with the memory of them all, and it is measured even if it is not adopted. Your own memory and
-programs are neither read nor changed.
+finds on the fixtures, and it is measured even if it is not adopted. Your own memory and programs are neither read nor
+changed.
 """
 
 import argparse
@@ -35,15 +35,15 @@ FIGURES = ("findings", "first_wordings", "rejected", "words")
 
 def first_draft(studio, runner, topic, spans):
     """The failed checks of one draft, and its figures."""
-    first_round, fill = [], Writer.fill
+    accepted, fill = {}, Writer.fill
 
     def counting(writer, slots):
         slots = list(slots)
         fill(writer, slots)
-        if not first_round:
-            # A reply that draws on several spans has become a slot for each of its statements.
-            slots = {*writer.plan.slots, *(slot for slot in slots if slot.id.startswith("term."))}
-            first_round.extend(bool(slot.text) for slot in slots if slot.tries)
+        # A reply that draws on several spans has become a slot for each of its statements.
+        for slot in [*writer.plan.slots, *(slot for slot in slots if slot.id.startswith("term."))]:
+            if slot.tries:
+                accepted.setdefault(slot.id, bool(slot.text))
 
     with patch.object(Writer, "fill", counting):
         brief = Brief(topic=topic, pitfalls=studio.failures.pitfalls())
@@ -52,7 +52,7 @@ def first_draft(studio, runner, topic, spans):
     checks = [*studio.evaluator(case=case, runner=runner).checks, check_form(case.text)]
     failed = [check for check in checks if check.status == "FAIL"]
     found = [f"{check.id} {finding.pattern}" for check in failed for finding in check.findings]
-    figures = len(found), len(first_round), first_round.count(False), len(case.text.split())
+    figures = len(found), len(accepted), list(accepted.values()).count(False), len(case.text.split())
     return failed, {
         "topic": topic,
         **dict(zip(FIGURES, figures, strict=True)),
@@ -62,19 +62,18 @@ def first_draft(studio, runner, topic, spans):
 
 
 def measure(studio, journal, lessons):
+    report = compile_writer(studio, studio.models.runner(progress(), journal), load_cases(), [])
+    print(report.model_dump_json(), flush=True)
     runner, failures, means = studio.models.runner(journal=journal), {}, {}
     requests = [Request(topic=topic, sources=[source], web=False) for topic, source in lessons]
     sources = {request.topic: gather(request, studio.settings, studio.embedder, runner).spans for request in requests}
 
-    def remember(topics):
-        studio.failures.clear()
-        for topic in topics:
-            studio.failures.learn(failures[topic])
-
     def arm(name, memory):
         rows = []
         for topic, spans in sources.items():
-            remember(sources.keys() - {topic} if memory else [])
+            studio.failures.clear()
+            for other in sources.keys() - {topic} if memory else []:
+                studio.failures.learn(failures[other])
             failed, row = first_draft(studio, runner, topic, spans)
             failures.setdefault(topic, failed)
             rows.append(row)
@@ -83,9 +82,6 @@ def measure(studio, journal, lessons):
 
     arm("no memory", memory=False)
     arm("memory", memory=True)
-    remember(sources)
-    report = compile_writer(studio, studio.models.runner(progress(), journal), load_cases(), [])
-    print(report.model_dump_json(), flush=True)
     studio.generator.write = predictor_for(report.prompt)
     arm("memory and program", memory=True)
     print(json.dumps(means))
