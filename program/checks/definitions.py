@@ -44,7 +44,7 @@ _GOES_ON = re.compile(
     r"|(?:in other words|that is|put simply|simply put|think of (?:it|them|this) as),? (?P<other>.+)",
     re.IGNORECASE,
 )
-_OPENERS = {"a", "an", "the", "any", "one", "how", "what", "where", "when", "like", "something", "your", "all", "two"}
+_OPENERS = {"a", "an", "the", "any", "one", "how", "what", "where", "when", "something", "your", "all", "two"}
 _AFTER_VERB = {"into", "in", "to", "by", "on", "with", "from", "at", "up", "as"}
 _PRAISE = re.compile(
     r"(?:\w+ ){0,3}(?:important|useful|popular|interesting|famous|great|essential|key|big|hot|common|powerful)"
@@ -79,6 +79,8 @@ def _names_a_thing(gloss: str) -> bool:
     words = tokens(gloss.lower())
     if not words or _PRAISE.match(gloss):
         return False
+    if words[0] == "like":  # A comparison explains only if it says in what way.
+        return bool({"that", "which", "where", "for"} & set(words[2:]))
     if words[0] in _OPENERS:
         return True
     if "VERB" in readings(words[0]) and not words[0].endswith(("s", "ing")) and set(words[1:2]) & _AFTER_VERB:
@@ -126,7 +128,8 @@ def meaning(term: str, text: str, before: str = "", after: str = "") -> str | No
 def _is_apposition(phrase: str, before: str) -> bool:
     """Tells 'cells, the parts of…' from 'In the cell, the water moves'."""
     opens_clause = re.match(r"(?:in|on|at|with|without|for|after|before|during|if|when|to)\b[^,]{0,40}$", before, re.I)
-    return _names_a_thing(phrase) and not (opens_clause and len(before.split()) < 6)
+    is_clause = {"is", "are", "was", "were"} & set(phrase.split()[:3])
+    return _names_a_thing(phrase) and not is_clause and not (opens_clause and len(before.split()) < 6)
 
 
 def describes_role(term: str, text: str, stressed: bool) -> str | None:

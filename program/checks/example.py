@@ -12,6 +12,7 @@ from signatures.patterns import Pattern
 
 TRIES = 3
 ENDING = 3
+MANY = 14
 SIGNS = 4.0
 
 SPECIFIC = Question(
@@ -42,10 +43,15 @@ def ending(case: Passage) -> float:
     return SIGNS / 2 if reached - given else 0.0
 
 
+def candidates(lesson: LessonText, topic: str) -> list[tuple[Passage, float]]:
+    """Each with what its particular people, amounts and moments add to the model's log-odds."""
+    return [(case, SIGNS * min(particulars / MANY, 1)) for case, particulars in cases(lesson, topic)[:TRIES]]
+
+
 def check_example(lesson: LessonText, topic: str, score: Score) -> list[Finding]:
     subject, unfinished = subject_of(topic), []
-    for case in cases(lesson, topic)[:TRIES]:
-        if score(SPECIFIC, subject, case.text) > fitted(SPECIFIC.name):
+    for case, signs in candidates(lesson, topic):
+        if score(SPECIFIC, subject, case.text) + signs > fitted(SPECIFIC.name):
             if score(FINISHED, subject, case.text) + ending(case) > fitted(FINISHED.name):
                 return []
             unfinished.append(case.sentences[-1])

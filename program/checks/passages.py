@@ -115,11 +115,11 @@ def _particulars(passage: Passage, names: set[str]) -> float:
     return score
 
 
-def cases(lesson: LessonText, topic: str) -> list[Passage]:
-    """Stretches that may tell one specific case, the likeliest first."""
+def cases(lesson: LessonText, topic: str) -> list[tuple[Passage, float]]:
+    """Stretches that may tell one specific case, with their count of particulars, the likeliest first."""
     names = words.names([sentence.text for sentence in lesson.prose]) - set(words.content(topic))
-    found = [run for run in _runs(paragraphs(lesson), names) if len(run.sentences) > 1]
-    return sorted(found, key=lambda run: -_particulars(run, names))
+    found = [(run, _particulars(run, names)) for run in _runs(paragraphs(lesson), names) if len(run.sentences) > 1]
+    return sorted(found, key=lambda case: -case[1])
 
 
 def _runs(passages: list[Passage], names: set[str]) -> Iterator[Passage]:

@@ -19,6 +19,8 @@ UNCOMMON = 4.1
 VERY_COMMON = 5.3
 KEYNESS = 25
 """How many times more often than in everyday English a subject uses its own words."""
+SET_PHRASE = 4
+"""Uses in the sources that make a pair of everyday words, like "potential difference", a possible term."""
 MAX_TERM_WORDS = 3
 _ARTICLES = {"a", "an", "the", "each", "its", "their", "your", "this", "these", "into", "of"}
 
@@ -108,8 +110,12 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
     if len(parts) > 1:
         # A pair is a term of its own when its hardest word is not used apart from it.
         bound = lesson.counts[min(parts, key=words.frequency)] == lesson.counts[term]
-        named = any(part in lesson.names for part in parts)
-        return frequency < RARE if bound and not named and subject.is_key(term) and frequency < UNCOMMON else None
+        if not bound or written.istitle() or not subject.is_key(term):
+            return None
+        if frequency < UNCOMMON:
+            return frequency < RARE and not any(part in lesson.names for part in parts)
+        plain = any(words.is_household(part) or words.frequency(part) > VERY_COMMON for part in parts)
+        return False if source.counts[term] >= SET_PHRASE and not plain else None
     acts = "VERB" in words.readings(term) and term not in lesson.things and term not in source.things
     if not words.is_noun(term) or acts or len(term) < 3 or frequency >= UNCOMMON:
         return None

@@ -22,7 +22,6 @@ from program.checks.asking import Answers
 from program.checks.fitted import FILE, fitted
 from program.checks.jargon import excused_terms
 from program.checks.language import readings_of, stretches
-from program.checks.passages import cases
 from program.checks.subject import subject_of
 from program.checks.text import parse_lesson
 from program.models.models import Models
@@ -86,16 +85,16 @@ def concept_scores(row, score):
 
 def example_scores(row, score):
     """(specific, finished) for each possible example."""
-    found, subject = [(NONE, NONE)], subject_of(row["topic"])
-    for case in cases(parse_lesson(row["lesson"]), row["topic"])[: example.TRIES]:
-        specific = score(example.SPECIFIC, subject, case.text)
+    found, subject = [], subject_of(row["topic"])
+    for case, signs in example.candidates(parse_lesson(row["lesson"]), row["topic"]):
+        specific = score(example.SPECIFIC, subject, case.text) + signs
         hopeless = specific < fitted("specific") - CLEAR
         found.append(
             (specific, NONE if hopeless else score(example.FINISHED, subject, case.text) + example.ending(case))
         )
         if specific > fitted("specific") + CLEAR and found[-1][1] > fitted("finished") + CLEAR:
             break
-    return found
+    return found or [(NONE, NONE)]
 
 
 def chance(check, scores, thresholds, softness=1.0):
