@@ -111,7 +111,7 @@ class Freshness:
         fresh = {spans[0].text: spans[0] for id, spans in self.spans.items() if id not in seen}
         nearby = [text for text, span in fresh.items() if span.heading == cite.heading]
         for text in get_close_matches(cite.quote, nearby, n=1):
-            return f"{_place(fresh[text].cite())}: {_quoted(cite.quote)} became {_quoted(text)}."
+            return f"{_place(fresh[text].cite())}: {_quoted(cite.quote)} became {_quoted(text)}"
         return f"{_place(cite)}: {_quoted(cite.quote)} is gone."
 
     def _find(self, cite: Cite) -> Span | None:

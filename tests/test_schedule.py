@@ -87,7 +87,8 @@ def test_other_reasons_to_regenerate(live, monkeypatch, cause):
     if cause == "rubric":
         monkeypatch.setattr("delivery.schedule.passes.RUBRIC", "next")
     elif cause == "program":
-        live.studio.program_name = lambda model=None: "v2"
+        proof = Path("out/proof.json")
+        proof.write_text(json.dumps(json.loads(proof.read_text()) | {"program": "one that was rolled back"}))
     elif cause == "audience":
         add("--audience", "farmers")
     assert one_pass(*["--always"] * (cause == "always"))[1] == "regenerated"
