@@ -155,7 +155,12 @@ def _revise(attempts: Attempts, lesson: Lesson, revision: Revision) -> Version:
 
 
 def _make_quiz(run: Run, brief: Brief, lesson: Lesson, keep: list[Question]) -> list[Question]:
+    text = squash(" ".join(statement.text for statement in lesson.statements if statement.proved))
+    standing = [question for question in keep if question.evidence and squash(question.evidence) in text]
+
     def work() -> Quiz:
+        if keep and standing == keep:  # nothing that the quiz rests on has changed, so even a short one stays
+            return Quiz(questions=keep)
         return Quiz(questions=run.studio.quizmaker(lesson=lesson, brief=brief, runner=run.runner, keep=keep))
 
     try:
@@ -164,8 +169,6 @@ def _make_quiz(run: Run, brief: Brief, lesson: Lesson, keep: list[Question]) -> 
         raise
     except Exception as error:  # whatever it is, it must not cost the lesson
         retry = f"`lessonproof resume {run.record.run_id}` tries the quiz again."
-        text = squash(" ".join(statement.text for statement in lesson.statements))
-        standing = [question for question in keep if question.evidence and squash(question.evidence) in text]
         left = f"keeps {len(standing)} questions of its earlier quiz" if standing else "has no quiz"
         run.notice(f"The lesson {left}. {run.explain(error)} {retry}")
         return standing

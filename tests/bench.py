@@ -104,7 +104,7 @@ def judge(case, runner):
 
 def quiz(lesson, brief, runner, keep):
     texts = ask(runner, "quiz", [statement.text for statement in lesson.statements[:5]])
-    return [Question(question=text, options=list("abcd"), answer=0) for text in texts]
+    return [Question(question=text, options=list("abcd"), answer=0, evidence=text) for text in texts]
 
 
 class Bench:

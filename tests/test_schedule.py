@@ -55,6 +55,14 @@ def test_a_changed_number_rewrites_one_statement_and_is_reported(live, tmp_path)
     assert one_pass() == (0, "unchanged", 0)
 
 
+@pytest.mark.parametrize(("number", "asked_again"), [("101", True), ("130", False)])
+def test_the_quiz_is_touched_only_if_it_rests_on_what_changed(live, number, asked_again):
+    live.studio.settings.quiz_questions = 6
+    live.source.write_text(SOURCE.replace(number, "555"))
+    assert one_pass()[1] == "regenerated"
+    assert any(job == "quiz" for job, _ in live.calls) == asked_again
+
+
 def test_a_new_sentence_regenerates_but_is_not_stale(live):
     live.source.write_text(SOURCE + "\nEvery water tank needs a lid.\n")
     assert (one_pass("--check")[:2], one_pass()[:2]) == ((0, "unchanged"), (0, "regenerated"))
