@@ -10,6 +10,7 @@ from program.markdown import render
 from program.proof.accuracy import check_accuracy
 from program.proof.evidence import Sources
 from program.proof.qualifiers import overstatements
+from program.proof.rules import find_fault
 from program.proof.verifier import Verifier, prepare
 from signatures.checks import Case
 from signatures.errors import InputError
@@ -105,6 +106,22 @@ def test_a_condition_must_be_kept_but_reaches_no_further_than_its_clause():
     evidence = "A pound is the stretch of water between two locks; if the summer is dry, keepers close the canal."
     assert not list(overstatements("A pound is the water between two locks.", evidence))
     assert "if the summer is dry" in next(overstatements("Keepers close the canal.", evidence))
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence", "pattern"),
+    [
+        ("Gates can leak, and ropes break.", "Gates can leak, and ropes can break.", "dropped_qualifier"),
+        ("Gates leak, which helps the fish.", "Gates often leak, which helps the fish.", "dropped_qualifier"),
+        ("Use gates 4, 4 and 6.", "Use gates 4, 5 and 6.", "changed_number"),
+        ("Keepers read the old charts.", "Keepers read the current charts.", "contradicted"),
+        ("Bigger boats wait longer.", "Larger boats wait longer than smaller ones.", None),
+        ("Gates sometimes leak.", "Gates may occasionally leak.", None),
+    ],
+)
+def test_code_sees_what_entailment_overlooks(text, evidence, pattern):
+    fault = find_fault(text, evidence)
+    assert (fault and fault.pattern) == pattern
 
 
 def test_a_sentence_that_the_next_one_denies_proves_nothing(prover):

@@ -15,14 +15,18 @@ _FREQUENCY = word_set(
 )
 _CHANCE = word_set("may might can could probably possibly perhaps likely potentially")
 HEDGES = _AMOUNT | _DEGREE | _FREQUENCY | _CHANCE
-_SOFTENERS = HEDGES | word_set(
-    """lot lots main possible able common usual normal typical general chance try help helps example various majority
-    multiple different much little bit about let lets allow allows near close guess guesses predict predicts expect"""
-)
+# Any hedge may stand in for any other. These plainer words stand in only for their own sort.
+_PLAINER = {
+    _AMOUNT: "lot various majority multiple common main",
+    _DEGREE: "main about near close little bit much",
+    _FREQUENCY: "usual common normal typical general example main",
+    _CHANCE: "possible able chance help let allow guess predict expect example",
+}
 # These only look like hedges: "you can", "can be used", "the most", "how many", the month of May.
 _NO_HEDGE = re.compile(
-    r"(?:(?<=\byou )|(?<=\bwe )|(?<=\bone ))can\b|\bcan(?= be (?:\w+ly )?(?:used|found|seen|written|expressed|calc))"
-    r"|\b(?:the|at) most\b|\b(?:how|as|too|so) (?:many|often)\b|\bmore (?:often|likely)\b|(?-i:(?<=\w )May)\b"
+    r"(?:(?<=\byou )|(?<=\bwe )|(?<=\bone )|(?<=\bthat they )|(?<=\bthat it ))can\b"
+    r"|\bcan(?= be (?:\w+ly )?(?:used|found|seen|written|expressed|calc))"
+    r"|\b(?:the|at) most\b|\b(?:how|as|too|so|the) (?:many|often)\b|\bmore (?:often|likely)\b|(?-i:(?<=\w )May)\b"
     r"|\b(?:can|could)(?: ?not|n?['’]t)\b",
     re.IGNORECASE,
 )
@@ -49,32 +53,32 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _hedges(statement: str, evidence: str) -> Iterator[str]:
-    """Each hedge that a sentence retells needs a softener of its own there. Any softener will do."""
+    """Each hedge that a sentence retells needs a softener of its own there."""
     parts, known = clauses(_NO_HEDGE.sub(" ", evidence)), set(tokens(evidence))
     for sentence in split_sentences(statement):
         said = tokens(sentence)
-        kept = set(_stems(said))
-        # By what they limit, so that "may often fail" needs one softener and not two.
-        needed = {
-            limited: hedge
+        needed = [
+            hedge
             for words in parts
             for at, hedge in enumerate(words)
-            if hedge in HEDGES and (limited := _retold(words, at, kept, parts))
-        }
-        offered = [word for word in said if word in needed.values() or word in _SOFTENERS - known]
+            # "May often fail" needs one softener, not two.
+            if hedge in HEDGES and not (at and words[at - 1] in HEDGES)
+            if _is_retold(words, at, set(_stems(said)), parts)
+        ]
+        plainer = {stem(word) for sort, words in _PLAINER.items() if sort & set(needed) for word in words.split()}
+        offered = [w for w in said if w in needed or (w not in known and (w in HEDGES or stem(w) in plainer))]
         if len(offered) < len(needed):
-            hedge = next(iter(Counter(needed.values()) - Counter(offered)))
-            yield f"The source says '{hedge}', and this leaves it out."
+            yield f"The source says '{next(iter(Counter(needed) - Counter(offered)))}', and this leaves it out."
 
 
-def _retold(words: list[str], at: int, kept: set[str], parts: list[list[str]]) -> frozenset[str]:
-    """The words that the hedge at `at` limits, if a sentence whose stems are `kept` retells them."""
-    limited = frozenset(_stems(words[at + 1 :])[:2]) & kept
-    shared = set(_stems(words)) & kept
+def _is_retold(words: list[str], at: int, kept: set[str], parts: list[list[str]]) -> bool:
+    """Whether a sentence, whose stems are `kept`, retells the very words that the hedge at `at` limits."""
+    after = _stems(words[at + 1 :])
+    limited, shared = set(after[:2]) & kept, set(_stems(words)) & kept
     # The source may say the same thing elsewhere with no hedge.
     rivals = [part for part in parts if part is not words and limited <= set(_stems(part)) and not HEDGES & set(part)]
     unhedged = any(len(set(_stems(part)) & kept) >= len(shared) for part in rivals)
-    return limited if len(shared) >= min(2, len(kept), len(_stems(words))) and not unhedged else frozenset()
+    return bool(limited) and len(shared) >= min(2, len(kept), len(after)) and not unhedged
 
 
 def _limits(statement: str, evidence: str) -> Iterator[str]:

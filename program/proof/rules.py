@@ -1,6 +1,7 @@
 """What code can see in a rewrite and entailment overlooks: numbers, names, negation and qualifiers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,6 +53,14 @@ def _numbers(statement: str, evidence: str) -> Iterator[Fault]:
         counted = number.in_words and (number.value == 1 or (number.value < 6 and not unused - {1}))
         if number.value not in known and not counted and not is_rounded(number, statement, known):
             yield Fault(Pattern.CHANGED_NUMBER, f"The source does not give the number {number.text}.")
+    for sentence in split_sentences(statement) if unused else ():
+        for value, count in Counter(_digits(sentence)).items():
+            if count > _digits(evidence).count(value) > 0:
+                yield Fault(Pattern.CHANGED_NUMBER, f"The number {value:g} stands where the source has another.")
+
+
+def _digits(text: str) -> list[float]:
+    return [number.value for number in find_numbers(text) if not number.in_words]
 
 
 def names(text: str, openers: bool = True) -> Iterator[str]:
@@ -112,11 +121,11 @@ def _opposites(statement: str, evidence: str) -> Iterator[Fault]:
     said, known = tokens(statement), tokens(evidence)
     roots = set(map(stem, known))
     turned = [
-        (w, other)
-        for w in said
-        if stem(w) not in roots
-        for other in opposites(w)
-        if other in known and other not in said
+        (word, other)
+        for word in said
+        for other in opposites(word)
+        # A source that has both ends, "larger" and "smaller", may be saying "bigger".
+        if stem(word) not in roots and other in known and other not in said and not set(opposites(other)) & set(known)
     ]
     if len(turned) == 1 and not NEGATIONS & {*said, *known} and turned[0][0] not in _TWO_SIDED:
         yield Fault(Pattern.CONTRADICTED, f"The source says '{turned[0][1]}', not '{turned[0][0]}'.")
