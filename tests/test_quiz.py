@@ -2,12 +2,15 @@
 
 import pytest
 
+from program.markdown import render
 from program.quiz import style
 from program.quiz.demos import APPLY
+from program.quiz.drafts import Drafter
 from program.quiz.facts import list_facts, spread
 from program.quiz.maker import QuizMaker
 from signatures.lesson import Brief, Lesson, Section, Statement
 from signatures.quiz import Question
+from signatures.quizzing import QuestionResult
 from tests import quizzer
 from tests.scripted import scripted_models
 
@@ -124,7 +127,7 @@ def test_an_unproved_explanation_gives_way_to_the_lessons_words(make):
     assert all(question.explanation.endswith(f"says: {question.evidence}") for question in quiz)
 
 
-def test_definitions_become_gaps_when_the_model_writes_nothing_usable(make):
+def test_definitions_give_gaps_and_wrong_options_when_the_model_does_not(make, prover):
     meanings = {
         "yeast": "Yeast is a tiny living thing that makes gas.",
         "dough": "Dough is a soft mix of flour and water.",
@@ -139,6 +142,12 @@ def test_definitions_become_gaps_when_the_model_writes_nothing_usable(make):
     assert quiz[0].question == "Fill the gap. ____ is a tiny living thing that makes gas."
     assert sorted(quiz[0].options) == ["Crust", "Dough", "Gluten", "Yeast"]
     assert quiz[0].explanation.endswith(f"Compare: {meanings['dough']}")
+
+    facts = list_facts(lesson)
+    key = "A soft mix of flour and water"
+    reply = QuestionResult(id="", question="What is dough?", answer=key, why="", wrong=["A cake", "A nut", "A pan"])
+    question = Drafter(prover, render(lesson), facts, BRIEF.audience, False).build(reply, facts[1], applied=False)
+    assert "The hard outside of a loaf" in question.options
 
 
 def test_a_fact_comes_with_what_it_leans_on():

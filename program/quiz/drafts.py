@@ -21,6 +21,7 @@ KEY_IN_FACT, WHY_IN_FACT = 0.5, 0.6
 OFFERED = 5
 NEW_CASE_WORDS = 2
 SISTER = 0.25
+_MEANING = re.compile(r"(?: is| are| means|:) ((?:an?|the) [^.]+)\.$", re.IGNORECASE)
 
 
 class Rejected(Exception):
@@ -95,7 +96,8 @@ class Drafter:
     def wrong_options(self, stem: str, key: str, offered: list[str], fact: Fact) -> list[str]:
         offered = list(filter(style.is_fair_option, map(style.tidy, offered)))
         offered.sort(key=lambda option: not self.is_plain(option))
-        offered = list(dict.fromkeys([*self.sister_terms(stem, key), *offered]))[:OFFERED]
+        borrowed = self.sister_terms(stem, key) or self.sister_meanings(key, fact)
+        offered = list(dict.fromkeys([*borrowed, *offered]))[:OFFERED]
         if style.choose_wrong(stem, key, offered):
             # An option that follows from the fact and the key is a second right answer.
             known = f"{fact.text} {claim(stem, key)}"
@@ -113,6 +115,15 @@ class Drafter:
             return []
         sisters = [term for likeness, term in self.other_terms(key, stem) if likeness >= SISTER][: style.OPTIONS - 1]
         return [cased(term) if key[0].isupper() else term for term in sisters]
+
+    def sister_meanings(self, key: str, fact: Fact) -> list[str]:
+        """For a key that is a term's meaning, other terms' meanings. A small model's own are too short to match it."""
+        if not fact.term or not _MEANING.fullmatch(f": {key}.") or len(stems(key)) < 3:
+            return []
+        found = {frozenset(stems(f.term)): m[1] for f in self.facts if f.term and (m := _MEANING.search(f.text))}
+        found.pop(frozenset(stems(fact.term)), None)
+        meanings = sorted(filter(style.is_fair_option, found.values()), key=lambda text: abs(len(text) - len(key)))
+        return [text[0].upper() + text[1:] if key[0].isupper() else text for text in meanings[: style.OPTIONS - 1]]
 
     def other_terms(self, key: str, stem: str) -> list[tuple[float, str]]:
         """The lesson's terms that neither the key nor the stem holds, with their likeness to the key, nearest first."""
