@@ -13,7 +13,7 @@ from signatures.quiz import Question
 # From tests/benchmarks/fit_quiz.py.
 WEIGHTS = (0.54, 0.41, -0.44)
 # A question of ours is cheap to replace, so it must leave no doubt.
-SURE = 0.9
+SURE = 0.8
 COVERED = 0.25
 ASKING = stems("following statement true false correct above best describes")
 
