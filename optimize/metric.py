@@ -16,9 +16,10 @@ from program.checks.text import parse_lesson
 from program.models.runner import Runner
 from program.studio import Studio
 from program.writing import jobs
+from program.writing.screen import SURE
 from program.writing.slots import Slot
 from program.writing.survey import mentions
-from program.writing.wording import SURE, Writer
+from program.writing.wording import Writer
 from signatures.checks import Case, Finding
 from signatures.patterns import Pattern
 

@@ -70,12 +70,16 @@ class Generator(dspy.Module):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
             revision.fill_out(plan, planner)
             empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
-            again = [slot for slot in empty if slot.tries < 2 or slot.kept or (slot.needed and not slot.spare)]
-            retell(plan, again)
+            retell(plan, empty)
+            again = [
+                slot for slot in empty if slot.job and (slot.tries < 2 or slot.kept or (slot.needed and not slot.spare))
+            ]
             writer.fill([*again, *glossary.wanted()])
         writer.settle([*plan.slots, *glossary.entries.values()], last=True)
         plan.restore()
+        writer.settle(revision.fill_out(plan, planner), last=True)
         glossary.resolve()
+        writer.limit_copies()
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

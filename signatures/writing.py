@@ -10,7 +10,6 @@ class Part(Task):
     term: str = ""
     text: str = ""
     replace: str = ""
-    setting: str = ""
     fix: str = ""
 
 

@@ -65,7 +65,7 @@ def write(task):
     if task.job == jobs.OPEN.instruction:
         return "Imagine that you steer a boat along a canal. A hill is in your way. How can your boat go up?"
     if task.job == jobs.COMPARE.instruction:
-        image = IMAGES[(len(task.term) + sum(map(ord, task.term + task.setting))) % len(IMAGES)]
+        image = IMAGES[(len(task.term) + sum(map(ord, task.term + task.id))) % len(IMAGES)]
         return f"Think of a {image} in your own home. You know well what it does for you. The {task.term} is like that."
     if task.job == jobs.GLOSS.instruction:
         return f"A {task.term} is a small, simple thing that people build."
@@ -75,6 +75,8 @@ def write(task):
         return f"{task.start} understand what you see."
     if task.job == jobs.STEPS.instruction:
         return "\n".join(f"{n}. {step}" for n, step in enumerate(split_sentences(task.text)[:5], 1))
+    if task.job == jobs.FRAME.instruction:
+        return "Suppose that Omar tries this on Monday. In the end, Omar has his result."
     if task.job == jobs.STORY.instruction:
         return f"Imagine that Omar tries this on Monday. {task.text} In the end, Omar has his result."
     return re.sub(r"^(\w[\w ]*): ", r"\1 means ", task.text)

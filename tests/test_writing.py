@@ -9,7 +9,7 @@ from program.pipeline import run_lesson
 from program.studio import Studio
 from program.writing import jobs
 from program.writing.concepts import subject
-from program.writing.wording import runs
+from program.writing.screen import runs
 from signatures.checks import Check, Finding
 from signatures.lesson import Brief
 from signatures.patterns import Pattern
@@ -71,10 +71,16 @@ def test_a_lesson_has_every_part_and_cites_every_fact(desk):
     ["A narrow chamber is about 9 metres wide.", "A narrow chamber is not 2 metres wide.", "Text: chambers are fun."],
 )
 def test_a_wrong_wording_never_reaches_the_draft(desk, wrong):
-    desk.says["A narrow chamber is about 2 metres wide."] = wrong
-    said = texts(desk.draft()).values()
-    assert wrong not in said
-    assert "A narrow chamber is about 2 metres wide." in said
+    long = "A narrow chamber is about 2 metres wide from one wall to the other wall."
+    desk.says[long] = wrong
+    lesson = desk.generator(
+        brief=BRIEF,
+        spans=spans_of(teacher.SOURCE.replace("A narrow chamber is about 2 metres wide.", long)),
+        runner=desk.runner,
+    )
+    assert long in [task.text for task in desk.asked]
+    assert wrong not in texts(lesson).values()
+    assert long in texts(lesson).values()
 
 
 def test_a_teacher_that_only_copies_gets_one_fact_in_five(desk):

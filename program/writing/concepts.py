@@ -11,17 +11,22 @@ from program.writing.survey import INTRODUCES, SAME, Survey, leans, likens, ment
 from signatures.sources import Span
 
 CONCEPTS = 5
-CONCEPT_WORDS = 42
+LIGHT = 1.0
+"""The most that a fact which the lesson can spare may cost a beginner."""
+SECTION_WORDS = 100
+CONCEPT_WORDS = 36
 """Source words for one concept. More makes a slower lesson, not a clearer one."""
 
 _FRAME = re.compile(
     r"^(?:(?:an? )?(?:introduction|intro|guide|overview|basics) (?:to|of)|what (?:is|are|was|were)|how (?:do|does)?"
-    r"|understanding|learning|about|using)\s+|\s+(?:and (?:how|why|what)\b.*|works?|explained|basics|for beginners)\W*$",
+    r"|understanding|learning|about|using)\s+|\s+(?:and (?:how|why|what)\b.*|works?|explained|basics"
+    r"|for beginners)\W*$",
     re.IGNORECASE,
 )
 _FURNITURE = re.compile(
     r"\b(?:summary|glossary|introduction|overview|objectives?|goals?|exercises?|questions?|references?|examples?"
-    r"|conclusion|solution|scenario|review|key (?:points|concepts)|abstract|see also|in action|basics|ready|what is|what are)\b|!",
+    r"|conclusion|solution|scenario|review|key (?:points|concepts)|abstract|see also|in action|basics|ready"
+    r"|what is|what are|why)\b|!",
     re.IGNORECASE,
 )
 
@@ -72,15 +77,23 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         term, definition = concept.term, concept.spans[0]
         later = [other for other in known[at + 1 :] if not mentions(other, term)]
         pool = [s for s in _around(survey, term, definition) if not any(mentions(other, s.text) for other in later)]
-        concept.facts = pick(survey, term, pool, taken, known, survey.passage(definition))
+        pool = [span for span in pool if survey.burden(span, known) < LIGHT]
+        concept.facts = _pick(survey, term, pool, taken, known, survey.passage(definition))
         concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
     for heading, pool in [*_sections(survey), *((word, survey.uses(word)[:8]) for word in survey.key_words[:10])]:
         repeats = any(mentions(concept.heading, heading) or mentions(heading, concept.heading) for concept in concepts)
         if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
-            facts = pick(survey, heading, pool, taken, known)
+            facts = _opening(survey, [span for span in pool if span not in taken], known)
+            taken.update(facts)
             concepts.append(Concept(tidy_heading(heading), "", None, facts))
-    others = sorted(filter(lambda c: c.spans, concepts[len(ordered) :]), key=lambda c: survey.position[c.spans[0]])
-    return ordered + others
+    for other in filter(lambda concept: concept.spans, concepts[len(ordered) :]):
+        later = (at for at, concept in enumerate(ordered) if _first_met(survey, concept) > _first_met(survey, other))
+        ordered.insert(next(later, len(ordered)), other)
+    return ordered
+
+
+def _first_met(survey: Survey, concept: Concept) -> int:
+    return min(survey.position[span] for span in [*concept.spans, *survey.definitions(concept.term)])
 
 
 def _likened(span: Span) -> tuple[str, ...]:
@@ -89,11 +102,19 @@ def _likened(span: Span) -> tuple[str, ...]:
     return (name, name.partition(" ")[2]) if name.startswith(("a ", "an ", "the ")) else (name,) * bool(name)
 
 
-def pick(
-    survey: Survey, name: str, pool: list[Span], taken: set[Span], known: list[str], lead: list[Span] | None = None
+def _opening(survey: Survey, pool: list[Span], known: list[str]) -> list[Span]:
+    """The first sentences of a section, without the hardest of them. A section puts its main points first."""
+    kept = pool[:6]
+    while len(kept) > 2 and len(told(kept).split()) > SECTION_WORDS:
+        kept.remove(max(kept[1:], key=lambda span: survey.burden(span, known) + kept.index(span) / 3))
+    return survey.in_order(part for span in kept for part in survey.passage(span))
+
+
+def _pick(
+    survey: Survey, name: str, pool: list[Span], taken: set[Span], known: list[str], lead: list[Span]
 ) -> list[Span]:
     """The sentences of a pool that teach most about `name` for least effort. The pool is given best first."""
-    near, said = survey.near(name), list(lead or [])
+    near, said = survey.near(name), list(lead)
     worth = {
         span: near[span] + survey.centrality[span] - 0.15 * at - 0.3 * survey.burden(span, known)
         for at, span in enumerate(pool)
@@ -101,11 +122,7 @@ def pick(
     chosen: list[Span] = []
     for span in sorted(pool, key=lambda span: -worth[span]):
         new = [part for part in survey.passage(span) if part not in said]
-        if (
-            len(told(said).split()) >= CONCEPT_WORDS * (1 if lead else 1.6)
-            or len(chosen) + bool(lead) == 3
-            or (said and worth[span] < (0.1 if lead else -0.4))
-        ):
+        if len(told(said).split()) >= CONCEPT_WORDS or len(chosen) == 2 or worth[span] < 0.3:
             break
         if new and not taken.intersection(new) and not any(survey.alike(span.text, s.text) > SAME for s in said):
             chosen.append(span)
@@ -147,7 +164,7 @@ def _ranked_terms(survey: Survey, taken: set[Span]) -> list[tuple[str, Span]]:
         standing = (term in marked) + (key in headings) * 1.5 + mentions(term, objectives) * 0.7
         standing -= 1.2 * (not survey.definitions(term)) + 1.5 * in_topic(term, survey.topic)
         score = survey.weight(term) + standing + 2 * near[free[0]] - 0.3 * survey.burden(free[0], [*marked, term])
-        rated.append((score, _as_written(term, survey), free[0]))
+        rated.append((score, survey.as_written(term), free[0]))
     ranked: list[tuple[str, Span]] = []
     for score, term, definition in sorted(rated, key=lambda row: -row[0]):
         if score > 2 and all(definition != other for _, other in ranked):
@@ -159,12 +176,6 @@ def _is_subject(term: str, survey: Survey) -> bool:
     return words.key(term) in map(words.key, subject_terms(survey)[:2]) or (
         in_topic(term, survey.topic) and words.is_acronym(term)
     )
-
-
-def _as_written(term: str, survey: Survey) -> str:
-    """In lower case if the capital only came from opening a sentence."""
-    lower = term[:1].lower() + term[1:]
-    return lower if any(lower in span.text for span in survey.prose) else term
 
 
 def _sections(survey: Survey) -> list[tuple[str, list[Span]]]:
@@ -190,14 +201,11 @@ def _sections(survey: Survey) -> list[tuple[str, list[Span]]]:
 def _teaching_order(survey: Survey, concepts: list[Concept]) -> list[Concept]:
     """The source's order, except that a term comes before the definitions that use it."""
 
-    def first_met(concept: Concept) -> int:
-        return min(survey.position[span] for span in [*concept.spans, *survey.definitions(concept.term)])
-
     def needs(concept: Concept) -> int:
         text = told(survey.passage(concept.spans[0]))
         return sum(other is not concept and mentions(other.term, text) for other in waiting)
 
-    waiting, ordered = sorted(concepts, key=first_met), []
+    waiting, ordered = sorted(concepts, key=lambda concept: _first_met(survey, concept)), []
     while waiting:
         ordered.append(min(waiting, key=needs))
         waiting.remove(ordered[-1])

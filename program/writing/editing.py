@@ -16,6 +16,14 @@ from program.checks import words
 _TENSES = ("VB", "VBZ", "VBG", "VBD")
 _SUBJECT = r"(?:the|an?|it|they|this|you|we|its|their|each|some|most)\b"
 _LINKS = "when|if|because|after|before|once|while|unless"
+_UNITS = {
+    "A": ("ampere", "electric current"),
+    "V": ("volt", "voltage"),
+    "Ω": ("ohm", "resistance"),
+    "W": ("watt", "power"),
+    "J": ("joule", "energy"),
+    "N": ("newton", "force"),
+}
 _SPLITS = (
     (re.compile(rf"(?:, and|;) (?={_SUBJECT})"), ". "),
     (re.compile(rf",? (but|so) (?={_SUBJECT})"), r". \1 "),
@@ -31,8 +39,9 @@ def _plain_words() -> dict[str, str]:
         verb, *rest = plain.split()
         for tense in _TENSES if formal.startswith("to ") else ():
             regular = tense != "VBD" or getInflection(verb, "VBD")[0] == getInflection(verb, "VBN")[0]
-            if (regular and "and" not in rest) or tense == "VB":
-                table[getInflection(formal[3:], tense)[0]] = " ".join([getInflection(verb, tense)[0], *rest])
+            if regular:
+                rest_too = [getInflection(word, tense)[0] if rest[0] == "and" != word else word for word in rest]
+                table[getInflection(formal[3:], tense)[0]] = " ".join([getInflection(verb, tense)[0], *rest_too])
         table |= {} if formal.startswith("to ") else {formal: plain}
     return table
 
@@ -50,12 +59,11 @@ def swap(text: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w-])(an? )?{re.escape(old)}(?![\w-])", put, text, flags=re.IGNORECASE)
 
 
-def like(phrase: str, written: str) -> str:
-    """A noun phrase in the singular or plural, as the word that it replaces is."""
+def in_number(phrase: str, plural: bool) -> str:
+    """A noun phrase in the singular or plural."""
     *rest, last = phrase.split()
-    if not (words.is_noun(last) and words.is_noun(written.split()[-1])):
+    if not words.is_noun(last):
         return phrase
-    plural = written.endswith("s") and words.key(written) != written.lower()
     return " ".join([*rest, getInflection(words.lemma(last), "NNS" if plural else "NN")[0]])
 
 
@@ -63,8 +71,21 @@ def plainer(text: str, keep: Container[str]) -> str:
     """`keep` holds the base forms of the subject's own words."""
     for formal, plain in _plain_words().items():
         if formal in text.lower() and words.lemma(formal) not in keep:
-            text = swap(text, formal, plain)
+            text = re.sub(rf"\b({re.escape(plain)}['’]s) {re.escape(plain)}\b", r"\1", swap(text, formal, plain))
     return text
+
+
+def spell_units(text: str) -> str:
+    """'2.5 A' becomes '2.5 amperes'."""
+    return re.sub(rf"(?<=\d) ({'|'.join(_UNITS)})(?![\w/])", lambda found: f" {_UNITS[found[1]][0]}s", text)
+
+
+def unit_meaning(term: str) -> list[str]:
+    """A small model mixes units up, so code explains the common ones."""
+    found = [(unit, measure) for unit, measure in _UNITS.values() if unit == words.key(term)]
+    return [
+        f"{'An' if unit[0] in 'ao' else 'A'} {unit} is the unit for measuring {measure}." for unit, measure in found
+    ]
 
 
 def upper(text: str) -> str:
@@ -74,7 +95,11 @@ def upper(text: str) -> str:
 def _lower(text: str) -> str:
     """Names keep their capital."""
     first = text.split()[0]
-    return text[:1].lower() + text[1:] if first.istitle() and words.readings(first) else text
+    return (
+        text[:1].lower() + text[1:]
+        if first.istitle() and (words.readings(first) or first.lower() in words.FUNCTION_WORDS)
+        else text
+    )
 
 
 def recast(text: str) -> Iterator[str]:
@@ -94,10 +119,16 @@ def _recast(sentence: str) -> Iterator[str]:
             first, second = sentence[: found.start()], found.expand(joint)[2:] + sentence[found.end() :]
             if min(len(first.split()), len(second.split())) > 3:
                 yield f"{first}. {upper(second)}"
-    if found := re.fullmatch(rf"((?:{_LINKS}|to|in|for|during) [^,]+), (?:then )?([^,]+)\.", sentence, re.IGNORECASE):
+    if found := re.fullmatch(
+        rf"((?:{_LINKS}|to|in|for(?! example| instance)|during) [^,]+), (?:then )?([^,]+)\.", sentence, re.IGNORECASE
+    ):
         if not re.search(r"\b(?:it|they|this|its|their|them)\b", found[2]):
             yield f"{upper(found[2])} {_lower(found[1])}."
-    elif found := re.fullmatch(rf"([^,]+?),? ((?:{_LINKS}) (?!of|it|they)[^,]+)\.", sentence):
+    elif found := re.fullmatch(
+        rf"([^,]+?)(?<!only)(?<!even)(?<!just),? ((?:{_LINKS}) (?!of|it|they)[^,]+)\.", sentence
+    ):
         yield f"{upper(found[2])}, {_lower(found[1])}."
+    if (short := re.sub(r"(?<=\w) that (?:is|are) (?=given|\w+ed (?:to|by|in|from|as)\b)", " ", sentence)) != sentence:
+        yield short
     if (bare := re.sub(r" \([a-z][^()]* [^()]* [^()]*\)", "", sentence)) != sentence:
         yield bare

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from knowledge.sentences import split_sentences
 from program.checks import words
@@ -82,7 +83,8 @@ class Glossary:
 
     def _gloss(self, term: str, failed: Slot | None = None) -> Slot:
         id = self.plan.new_id(f"term.{words.key(term).replace(' ', '-')}")
-        slot = Slot(id, "background", jobs.GLOSS, about=self._in_use(term), term=term, needed=True)
+        slot = Slot(id, "background", jobs.GLOSS, term=term, needed=True)
+        slot.offers = [] if failed else editing.unit_meaning(term)
         if failed and failed.kind == "background":
             slot.fix, slot.tries = "Use only very common words.", failed.tries
         return slot
@@ -99,11 +101,12 @@ class Glossary:
     def _entry(self, term: str) -> Slot:
         entry = self._gloss(term)
         if found := self.survey.definitions(term):
-            # A concept's own section has the best definition; another keeps the lesson from repeating itself.
-            cited = {span for slot in self.plan.slots for span in slot.spans}
-            best = min(found[:3], key=lambda span: self.survey.burden(span, [term]) + (span in cited))
+            best = min(found[:2], key=lambda span: self.survey.burden(span, [term]))
             entry.kind, entry.job, entry.spans = "definition", jobs.DEFINE, self.survey.passage(best)
-            entry.about = told(entry.spans)
+            entry.about, entry.offers = told(entry.spans), []
+            taught = [slot for slot in self.plan.slots if slot.kind == "definition" and slot.text]
+            for slot in filter(lambda slot: words.key(slot.term) == words.key(term), taught):
+                entry.spans, entry.text = slot.spans, slot.text
         return entry
 
     def resolve(self) -> None:
@@ -121,9 +124,17 @@ class Glossary:
             for slot in self._users(term):
                 if not slot.needed and not in_topic(term, self.brief.topic):
                     slot.text = ""
+        for entry in reversed(self.entries.values()):
+            if self._users(entry.term) == [entry]:
+                entry.text = ""
 
     def _next_step(self) -> Slot | None:
         terms = sorted(self.open_terms(), key=self._weight)
+        self.writer.settle(self._entries(terms), last=True)
+        # Words that may be ordinary vocabulary stop counting once the real terms are dealt with.
+        sure = {words.key(term) for term in self.survey.terms}
+        if any(words.key(term) in sure and self._is_untried(term) for term in terms):
+            terms = [term for term in terms if words.key(term) in sure]
 
         def ready(table: dict[str, Slot], wanted: list[str]) -> list[Slot]:
             found = [table.get(words.key(term)) for term in wanted]
@@ -144,6 +155,10 @@ class Glossary:
         ]
         return next(iter(steps), None)
 
+    def _is_untried(self, term: str) -> bool:
+        entry = self.entries.get(words.key(term))
+        return bool(entry and entry.text and entry not in self.tried)
+
     def _lead_with_one_meaning(self) -> None:
         """Drops our own gloss of the subject where the sources' definition came out plain."""
         for part in self.plan.parts:
@@ -158,8 +173,11 @@ class Glossary:
         for slot in self._users(swap.term):
             edited[slot] = slot.text
             for written in {slot.text[start:end] for start, end in find_term(swap.term, slot.text)}:
-                edited[slot] = editing.swap(edited[slot], written, editing.like(swap.text, written))
-        faults = self.writer.proof_faults({slot: text for slot, text in edited.items() if slot.spans}, sure=False)
+                plural = written.endswith("s") and words.key(written) != written.lower()
+                edited[slot] = editing.swap(edited[slot], written, editing.in_number(swap.text, plural))
+        faults = self.writer.proof_faults({slot: text for slot, text in edited.items() if slot.spans}, sure=0)
+        # Nothing can check the change in an uncited statement, so that counts as a fault.
+        faults |= {slot: "" for slot in edited if not slot.spans}
         if not any(slot.needed for slot in faults):
             for slot, text in edited.items():
                 slot.text = "" if slot in faults else text
@@ -194,12 +212,12 @@ class Glossary:
             user.text, rest = " ".join(sentences[: first + 1]), " ".join(sentences[first + 1 :])
             slots[at + 1 : at + 1] = [entry, Slot(self.plan.new_id(user.id), user.kind, text=rest, needed=True)]
             return
-        after = [slot for slot in slots[at + 1 :] if slot.text][:1]
-        # Right after its first use reads best. A sentence that leads into code keeps its code.
-        if len(sentences) - first <= NEXT_TO and not any(
-            slot.kind == "code" or slot.id.startswith("term.") for slot in after
-        ):
-            slots.insert(at + 1, entry)
+        # Right after its first use reads best, behind any definitions already there.
+        after = [slot for slot in slots[at + 1 :] if slot.text]
+        queue = list(takewhile(lambda slot: slot.id.startswith("term."), after))
+        gap = len(sentences) - first + sum(len(split_sentences(slot.text)) for slot in queue)
+        if gap <= NEXT_TO and not any(slot.kind == "code" for slot in after[:1]):
+            slots.insert(slots.index([user, *queue][-1]) + 1, entry)
             return
         if user.layout in ("step", "bullet"):
             slots.insert(0, entry)

@@ -1,5 +1,6 @@
 """What the teacher can be asked to write: an instruction, the reply's shape, and demos on unrelated subjects."""
 
+import re
 from dataclasses import dataclass
 
 import dspy
@@ -7,6 +8,10 @@ import dspy
 from signatures.writing import Part, Wording
 
 _SENTENCE = r"([^\n.`]|`[^`\n]+`|\.[0-9])+\.[\"”]?"
+
+_PLAIN = r"[^\n.?!0-9`]+"
+# In a form, § stands for the term. After "X is" a small model's likeliest word is "like", which defines nothing.
+_IS = r"§ (is|are|was|were|means) ([^l\n ]|l[^i])"
 
 
 def _sentences(least: int, most: int) -> str:
@@ -22,33 +27,44 @@ class Job:
     start: str = ""
     samples: int = 1
 
+    def answer(self, reply: str) -> str:
+        """The reply without the line of thought that a labelled `start` opens."""
+        thought = rf"{self.start}.*?(?:\n|(?=Think of|Imagine))"
+        return (re.sub(thought, "", reply, count=1) if self.start.endswith(":") else reply).strip()
+
 
 SIMPLIFY = Job(
-    "Say the text again in one to three short sentences, with its parts in a new order. Put easy words in place of "
-    "those listed under Replace, and keep the other words. Add nothing.",
+    "Say the text again in one or two clear, natural sentences. Put easy words in place of those listed under "
+    "Replace, and change a few small words. Keep its terms, its numbers and its meaning. Add nothing.",
     (
         (
             {
-                "text": "Sediment is often deposited at the mouth of a river, where the water's velocity diminishes.",
-                "replace": "deposited, velocity, diminishes",
+                "text": "Sediment is often deposited at the mouth of a river, where the current diminishes, and "
+                "over centuries it accumulates to form a delta.",
+                "replace": "deposited, diminishes, accumulates",
             },
-            "At the mouth of a river, the water slows down. Sediment is often left there.",
+            "Sediment is often left at a river's mouth, where the current slows. Over centuries, it builds up into "
+            "a delta.",
         ),
         (
-            {"text": "The head baker leaves the fresh dough in a warm place for an hour so that the yeast can work."},
-            "For an hour, the head baker keeps the fresh dough in a warm place. This lets the yeast work.",
+            {
+                "text": "The head baker leaves the fresh dough in a warm place so that the yeast can work.",
+                "replace": "leaves, work",
+            },
+            "The head baker keeps the fresh dough in a warm place, so the yeast can act.",
         ),
         (
             {
                 "text": "The `--force` flag, which may erase up to 20 entries, should be employed with caution.",
                 "replace": "employed, caution",
             },
-            "Up to 20 entries may be erased by the `--force` flag. You should use this flag with care.",
+            "The `--force` flag may erase up to 20 entries. You should use it with care.",
         ),
     ),
+    _sentences(1, 3),
 )
 MEND = Job(
-    "Give the main point of the text in one or two short sentences. Use the text's own key words, in a new order. "
+    "Give the main point of the text in one or two short sentences. Use the text's own key words. "
     "Add nothing, and follow the fix.",
     (
         (
@@ -61,17 +77,17 @@ MEND = Job(
         ),
         (
             {
-                "text": "The clerk checks each form and sends it to the bank before the end of the day.",
-                "fix": "Start with another part of the sentence.",
+                "text": "The clerk, who is paid by the city, checks each form and sends it to the bank before noon.",
+                "fix": "Split it into short sentences with one idea each.",
             },
-            "Before the day ends, the clerk checks each form. Then the form goes to the bank.",
+            "The clerk checks each form. Before noon, the clerk sends it to the bank.",
         ),
     ),
     _sentences(1, 3),
 )
 DEFINE = Job(
-    "Say what the term means in two short sentences, using only the text. Put easy words in place of those listed "
-    "under Replace, and keep the other words. Add nothing.",
+    "Say what the term means in one or two clear sentences, using only the text. Put easy words in place of those "
+    "listed under Replace, and change a few small words. Add nothing.",
     (
         (
             {
@@ -79,14 +95,18 @@ DEFINE = Job(
                 "text": "A legal claim entitling a lender to retain property until a debt is discharged is a lien.",
                 "replace": "entitling, retain, discharged",
             },
-            "A lien is a legal claim. It lets a lender keep property until a debt is paid.",
+            "A lien is a legal claim that lets a lender keep property until a debt is paid.",
         ),
         (
-            {"term": "ledger", "text": "A ledger is a book that records all the payments of a business by date."},
-            "A ledger is a book of a business. It records all the payments, by date.",
+            {
+                "term": "ledger",
+                "text": "A ledger is a book that records all of the payments of a business by date.",
+                "replace": "records",
+            },
+            "A ledger is a book that lists all of a business's payments by date.",
         ),
     ),
-    _sentences(1, 2),
+    _IS + _sentences(1, 2),
 )
 WHAT = Job(
     "Say what the term is, in two or three short sentences. Begin with its meaning. Use only the text. Put easy "
@@ -103,7 +123,7 @@ WHAT = Job(
             "water. In winter, composting is slow.",
         ),
     ),
-    _sentences(1, 3),
+    _IS + _sentences(1, 3),
     110,
 )
 WHY = Job(
@@ -120,23 +140,34 @@ WHY = Job(
             "Wetlands matter because they protect many towns from flooding. Many bird species need wetlands too.",
         ),
     ),
-    _sentences(1, 3),
+    r"§ (matters|matter|mattered) because" + _sentences(1, 3),
 )
-GLOSS = Job(
-    "Say what the term means in this topic, in one short sentence that a child understands. The text shows it in "
-    "use. Make no comparison.",
+EXPLAIN = Job(
+    "Teach the main points of the text in two to four short sentences. Each must make sense alone. Use only the "
+    "text, and leave out small details.",
     (
         (
-            {"topic": "Baking bread", "term": "yeast", "text": "Add the yeast to warm water."},
-            "Yeast is a tiny living thing that makes bread rise.",
-        ),
-        (
-            {"topic": "Banking", "term": "PIN", "text": "The machine rejects the card after three wrong PINs."},
-            "A PIN is a secret number that shows who you are.",
+            {
+                "term": "Fast and slow post",
+                "text": "If you want a parcel to reach address X by the next day, ask for class 1. That service is, as "
+                "you may know, also insured against loss. The cheaper alternative is class 2, which (holidays aside) "
+                "usually takes three days.",
+            },
+            "Class 1 gets a parcel there by the next day. A class 1 parcel is insured against loss. Class 2 is "
+            "cheaper, but it usually takes three days.",
         ),
     ),
-    _sentences(1, 1),
-    40,
+    _sentences(1, 4),
+)
+GLOSS = Job(
+    "Write the term's entry for a learner's dictionary: one short, exact sentence in plain words.",
+    (
+        ({"topic": "Baking bread", "term": "yeast"}, "Yeast is a tiny living thing that makes bread rise."),
+        ({"topic": "Sound", "term": "decibels"}, "A decibel is the unit for measuring how loud a sound is."),
+        ({"topic": "Editing photos", "term": "GIMP"}, "GIMP is a free program for changing pictures."),
+    ),
+    _IS + _sentences(1, 1),
+    45,
 )
 SWAP = Job(
     "Give one or two everyday words that can stand in place of the term in the text, with the same meaning.",
@@ -145,25 +176,32 @@ SWAP = Job(
         ({"term": "PIN", "text": "Type your PIN on the keys."}, "secret number"),
         ({"term": "renal", "text": "The drug can cause renal damage."}, "kidney"),
     ),
-    r"[a-z]+( [a-z]+)?",
+    r"[a-z ]+",
     8,
 )
 COMPARE = Job(
-    "Compare the term to one thing from daily life that does the same job, in three short sentences. Use no "
-    "technical words in the first two.",
+    "First give the pattern in the text, with no word from its subject. Then, on a new line, show the same pattern "
+    "in something from daily life, in three short sentences.",
     (
         (
             {"term": "enzyme", "text": "An enzyme speeds up a chemical reaction without being used up."},
-            "Think of a kitchen knife. It speeds up the work, and it is not used up. An enzyme is like that knife.",
+            "Pattern: a helper that makes work faster and is not used up\n"
+            "Think of a kitchen knife. It speeds up the work, and you can use it again. An enzyme is like that knife.",
         ),
         (
             {"term": "deposit", "text": "A deposit is money that a landlord holds until the tenant leaves."},
+            "Pattern: you leave something and get it back at the end\n"
             "Think of a coin in a shop cart. You get it back when you return the cart. A deposit is like that coin.",
         ),
+        (
+            {"term": "Lossy and lossless", "text": "Lossy formats throw detail away. Lossless formats keep all of it."},
+            "Pattern: one way keeps everything, and the other keeps only a part\nThink of packing for a trip. You can "
+            "fold all your clothes, or leave some at home. Lossless is like folding, and lossy is like leaving some.",
+        ),
     ),
-    r" [^\n.]+\. [^\n.]+\. [^\n.]+ like [^\n.]+\.",
-    70,
-    "Think of",
+    rf"[^\n]+\nThink of {_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like {_PLAIN}\.",
+    90,
+    "Pattern:",
 )
 _VACCINE = (
     "On a later encounter, memory cells recognise the germ and destroy it. A vaccine introduces a harmless "
@@ -189,46 +227,62 @@ STORY = Job(
     (
         (
             {"topic": "Vaccines", "text": _VACCINE},
-            "Imagine that Omar gets a flu vaccine in October. First, the vaccine puts a harmless piece of the flu germ "
+            "Imagine a person named Omar. He gets a flu vaccine in October. First, the vaccine puts a harmless "
+            "piece of the flu germ "
             "into his arm. Next, his body makes memory cells. In January, Omar meets the real germ at work. Then his "
             "memory cells destroy it. In the end, Omar stays well.",
         ),
     ),
     r"[^\n]+",
     170,
-    "Imagine that",
+    "Imagine a person named",
     samples=2,
 )
+FRAME = Job(
+    "The text tells what happens in general. In one sentence, put a person in the everyday situation where it "
+    "starts. In another, say how it ends for that person.",
+    (
+        (
+            {"topic": "Vaccines", "text": _VACCINE},
+            "Suppose that Omar gets a flu vaccine in October. In the end, Omar meets the flu germ and stays well.",
+        ),
+    ),
+    r" [A-Z][^\n.]+\. In the end, [^\n.]+\.",
+    70,
+    "Suppose that",
+)
 OPEN = Job(
-    "Open the lesson with a situation that the text is about, in two short sentences. Then ask the question that "
-    "the text answers. Use no technical words.",
+    "First name a real case in which someone needs this topic. Then, on a new line, put the learner in that case in "
+    "two short sentences, and ask the question that the topic answers. Make no comparison.",
     (
         (
             {"topic": "Backups", "text": "A backup is a second copy of your files."},
+            "Real case: someone loses a phone with photos on it\n"
             "Imagine that you drop your phone in a river. All your photos were on it. How can you get them back?",
         ),
         (
             {"topic": "The Berlin Wall", "text": "In 1961 a wall stopped people from leaving East Berlin."},
-            "Imagine that you wake up and find a wall across your street. Your family lives on the other side. "
-            "Why would anyone build it?",
+            "Real case: a person in Berlin cannot visit family\nImagine that you live in Berlin, and one morning "
+            "a wall "
+            "crosses your street. Your family is on the other side. Why would anyone build it?",
         ),
     ),
-    _sentences(1, 2) + r" [^\n.?]+\?",
-    70,
-    "Imagine that you",
-    samples=2,
+    r"[^\n]+\nImagine that you[^\n.?!]+\. ([^\n.?!]+\. )?(How|Why|What|Where)[^\n.?!]+\?",
+    90,
+    "Real case:",
 )
 BENEFIT = Job(
-    "Say in one short sentence what useful thing the learner can do with this knowledge.",
+    "Say in two short sentences why the topic is useful in real life. Use no technical words.",
     (
         (
             {"topic": "Map scales", "text": "A scale relates a distance on a map to the distance on the ground."},
-            "This knowledge helps you work out how far you must walk.",
+            "This is useful because it helps you find a distance without walking it. For example, you can plan how "
+            "long a trip will take.",
         ),
     ),
-    _sentences(1, 1),
-    50,
-    "This knowledge helps you",
+    rf"{_PLAIN}\. For example, {_PLAIN}\.",
+    70,
+    "This is useful because it helps",
 )
 SUM_UP = Job(
     "Give the main point of the text in one sentence of at most twelve words. Keep its key terms. Add nothing.",
@@ -245,11 +299,11 @@ SUM_UP = Job(
     _sentences(1, 1),
     45,
 )
-JOBS = (SIMPLIFY, MEND, DEFINE, WHAT, WHY, GLOSS, SWAP, COMPARE, STEPS, STORY, OPEN, BENEFIT, SUM_UP)
-POOLED = (WHAT, WHY, STEPS)
+JOBS = (SIMPLIFY, MEND, DEFINE, WHAT, WHY, EXPLAIN, GLOSS, SWAP, COMPARE, STEPS, STORY, FRAME, OPEN, BENEFIT, SUM_UP)
+POOLED = (WHAT, WHY, EXPLAIN, STEPS)
 """Jobs that draw on several spans at will. Code works out afterwards what each sentence cites."""
-LATE = (COMPARE, STORY, OPEN, BENEFIT)
-"""Jobs that cite nothing. They go better from the lesson's own plain words, so they wait for those."""
+LATE = (COMPARE, STORY, OPEN, BENEFIT, SUM_UP)
+"""Jobs that go better from the lesson's own plain words, so they wait for those."""
 
 
 def demos() -> list[dspy.Example]:

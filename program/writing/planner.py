@@ -6,31 +6,35 @@ from functools import cached_property
 from program.checks import words
 from program.writing import jobs, process
 from program.writing.concepts import (
+    LIGHT,
     Concept,
     choose_concepts,
     is_furniture,
-    pick,
     subject,
     subject_terms,
     tidy_heading,
 )
+from program.writing.editing import plainer, spell_units
 from program.writing.slots import Outline, Plan, Slot, code, link
-from program.writing.survey import SAME, Survey, leans, mentions, plain, told
+from program.writing.survey import SAME, Survey, mentions, plain, told
 from signatures.lesson import Kind, Layout, Role
 from signatures.sources import Span
 
-TAKEAWAYS = 5
+TAKEAWAYS = 6
 NEXT_STEPS = 4
 PRACTICE = (
     "Make up an example of your own, and explain it to a friend.",
     "Cover the steps with your hand. Then say them in order from memory.",
     "Write down each new word. Next to it, write what it means.",
 )
+EARLY = 0.6
+"""What a subject is and why it matters stand in about the first third of a source."""
 RELEVANT = 0.35
 """The similarity at which a sentence speaks of a point that was asked for."""
 
 _WORTH = re.compile(
-    r"\b(?:matters?|important(?! (?!to|for|because|in|that)\w)(?<!most important)|importance|essential|fundamental|vital|crucial|useful|benefits?|advantages?|depends?"
+    r"\b(?:matters?|important(?! (?!to|for|because|in|that)\w)(?<!most important)|importance|essential"
+    r"|fundamental|vital|crucial|useful|benefits?|advantages?|depends?"
     r"|purpose|first (?:major|serious))\b",
     re.IGNORECASE,
 )
@@ -48,20 +52,22 @@ class Planner:
         self.survey, self.must_cover = survey, must_cover
         self.name = subject(survey.topic)
         self.taken: set[Span] = set()
-        self.term, self.meaning = self._meaning()
+        term, self.meaning = self._meaning()
+        self.term = survey.as_written(term)
+        self.short_name = self.term if mentions(self.term, self.name) else self.name
         self.taken.update(self.meaning)
-        self.reasons = self._reasons()
-        self.nature = self._nature()
-        self.gist = told(self.meaning or self.nature[:2] or survey.body[:1])
+        reasons = self._reasons()
         self.concepts = choose_concepts(survey, self.taken)
         self.terms = [concept.term for concept in self.concepts if concept.term]
+        self.reasons = [span for span in reasons if not self._runs_ahead(span)]
+        self.nature = self._nature()
+        self.gist = told(self.meaning or self.nature[:2] or survey.body[:1])
 
     def plan(self) -> Plan:
         why, what = self.why(), self.what()
         parts = [why, what, *(self.concept(f"idea{n}", concept) for n, concept in enumerate(self.concepts, 1))]
         parts += [self.how(), self.example()]
-        covered = " ".join(slot.about for part in parts for slot in part.slots)
-        points = [point for point in self.must_cover if not mentions(point, covered) or len(point.split()) > 1]
+        points = [point for point in self.must_cover if words.key(point) not in map(words.key, self.terms)]
         parts[-1:-1] = filter(None, (self.point(f"point{n}", point) for n, point in enumerate(points, 1)))
         parts.append(self.takeaways(parts))
         parts.append(self.next_steps(parts))
@@ -100,24 +106,36 @@ class Planner:
     def _nature(self) -> list[Span]:
         """The passages that come nearest to saying what the subject is."""
         survey = self.survey
-        near, names = survey.near(f"What {self.name} is and does"), set(map(words.key, subject_terms(survey)))
+        near, whole = survey.near(f"What {self.name} is and does"), self._is_defined_plainly()
+        if self.meaning and not whole:
+            near = survey.near(told(self.meaning))
         worth = {
             span: near[span]
             + survey.centrality[span]
-            + min(len(words.content(span.text)), 8) / 12
-            - 0.08 * survey.burden(span)
-            - 0.9 * survey.lateness(span)
+            - 0.15 * survey.burden(span, self.terms)
+            - 0.9 * (survey.lateness(span) if span.use == "body" else 0.3)
             - 0.2 * bool(_WORTH.search(span.text))
             - 0.15 * bool(re.search(r"\d", span.text))
             for span in survey.body
-            if span.use == "body"
-            and (self._about_subject(span) or words.key(span.heading) in names)
-            and not (span.item or survey.shown_after(span))
+            if span.use != "glossary"
+            and (self._about_subject(span, 5 if whole else 12) or (self.meaning and not whole))
+            and not (survey.shown_after(span) or len(words.content(span.text)) < 4)
+            and not (whole and len(survey.terms_in[span]) > 1)
+            and not (whole and (self._runs_ahead(span) or survey.burden(span) >= LIGHT or span.use != "body"))
         }
-        return self._best(worth, 2 if self.meaning else 3, 0.8)
+        if not whole:
+            self.taken -= set(worth)
+        return self._best(worth, 2 if self.meaning else 3, 0.4 if whole else 0.0)
 
-    def _about_subject(self, span: Span) -> bool:
-        names, opening = subject_terms(self.survey), " ".join(told(self.survey.passage(span)).split()[:16])
+    def _is_defined_plainly(self) -> bool:
+        return bool(self.meaning) and not re.search(r"[=^∝]", told(self.meaning))
+
+    def _runs_ahead(self, span: Span) -> bool:
+        """Whether it uses a concept that the lesson has yet to teach."""
+        return any(mentions(term, told(self.survey.passage(span))) for term in self.terms)
+
+    def _about_subject(self, span: Span, within: int = 16) -> bool:
+        names, opening = subject_terms(self.survey), " ".join(told(self.survey.passage(span)).split()[:within])
         return any(mentions(name, opening) for name in names)
 
     def _best(self, worth: dict[Span, float], count: int, floor: float) -> list[Span]:
@@ -143,7 +161,7 @@ class Planner:
             for span in survey.body
             if span.use == "body"
             and (_WORTH.search(span.text) or _EFFECT.search(span.text))
-            and (self._about_subject(span) or _WHY_HEADING.search(span.heading))
+            and ((self._about_subject(span) and survey.lateness(span) < EARLY) or _WHY_HEADING.search(span.heading))
         }
         return self._best(worth, 3, 0.5)
 
@@ -151,27 +169,32 @@ class Planner:
         stem = f"why{again or ''}"
         slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=self.gist, needed=True)]
         if self.reasons:
-            slots.append(Slot(stem, "fact", jobs.WHY, self.reasons, told(self.reasons), self.name, "paragraph"))
+            slots.append(Slot(stem, "fact", jobs.WHY, self.reasons, told(self.reasons), self.short_name, "paragraph"))
         if len(self.reasons) < 2 or again:
             slots.append(Slot(f"{stem}.use", "link", jobs.BENEFIT, about=self.gist, layout="paragraph", needed=True))
         return Outline("why", "Why it matters", slots)
 
     def what(self, again: int = 0) -> Outline:
-        stem, term, spans = f"what{again or ''}", self.term, self.meaning or self.nature
+        stem, term, spans = f"what{again or ''}", self.term, self.meaning
         # The plain meaning comes first. It is kept only if the sources' own does not come out plain.
-        gloss = Slot(f"{stem}.plain", "background", jobs.GLOSS, about=self.gist, term=term, needed=True, tries=again)
-        if not spans:
-            return Outline("what", "What it is", [gloss])
-        job = jobs.DEFINE if self.meaning else jobs.WHAT
-        meaning = Slot(f"{stem}.is", "definition", job, spans, told(spans), term, needed=True)
-        return Outline("what", "What it is", [gloss, meaning, *self.facts(stem, self.nature, spans)])
+        slots = [Slot(f"{stem}.plain", "background", jobs.GLOSS, term=term, needed=True, tries=again)]
+        if self._is_defined_plainly():
+            slots.append(Slot(f"{stem}.is", "definition", jobs.DEFINE, spans, told(spans), term, needed=True))
+            slots += self.facts(stem, self.nature, spans)
+        elif self.nature:
+            slots.append(Slot(f"{stem}.is", "definition", jobs.WHAT, self.nature, told(self.nature), term))
+        return Outline("what", "What it is", slots)
 
     def concept(self, stem: str, concept: Concept) -> Outline:
         slots, said = [], []
         if concept.definition:
             said = self.survey.passage(concept.definition)
             slots.append(Slot(f"{stem}.is", "definition", jobs.DEFINE, said, told(said), concept.term, needed=True))
-        slots += self.facts(stem, concept.facts, said)
+            slots += self.facts(stem, concept.facts, said)
+        elif shown := [span for span in concept.facts if self.survey.shown_after(span)]:
+            slots += self.facts(stem, [span for span in concept.facts if span.order <= shown[0].order][-3:])
+        else:
+            slots.append(Slot(stem, "fact", jobs.EXPLAIN, concept.facts, told(concept.facts), concept.heading))
         slots[0].needed = True
         name = concept.term or concept.heading
         if not concept.term:
@@ -188,9 +211,10 @@ class Planner:
     def point(self, stem: str, point: str) -> Outline | None:
         """A section on a point that the user asked for, if the sources speak of it."""
         near = self.survey.near(point)
-        pool = [span for span in self.survey.body if near[span] > RELEVANT or mentions(point, span.text)]
-        pool.sort(key=lambda span: -near[span] - mentions(point, span.text) / 4)
-        facts = pick(self.survey, point, pool[:4], set(), [*self.terms, point])
+        pool = [span for span in self.survey.prose if near[span] > RELEVANT or mentions(point, span.text)]
+        wanted = set(words.content(point))
+        pool.sort(key=lambda span: -near[span] - len(wanted & set(words.content(span.text))) / (2 * len(wanted) or 1))
+        facts = self.survey.in_order(pool[:2])
         return self.concept(stem, Concept(tidy_heading(point), "", None, facts)) if facts else None
 
     def how(self, again: int = 0) -> Outline:
@@ -221,7 +245,7 @@ class Planner:
         if meanings := process.symbols(self.survey, formula):
             legend = " ".join(f"{letter} is the {name}." for letter, (name, _) in meanings.items())
             spans = self.survey.in_order(span for _, span in meanings.values())
-            slots.append(Slot(f"{stem}.letters", "fact", spans=spans, offers=[f"Here, {legend}"]))
+            slots.append(Slot(f"{stem}.letters", "fact", spans=spans, offers=[f"Here, {legend}"], needed=True))
         return slots
 
     @cached_property
@@ -249,16 +273,19 @@ class Planner:
             elif quoting:
                 slots[-1].text += f" {span.text}"
             elif span.text.endswith("?") or marks:
-                slots.append(Slot(id, "example", text=span.text, needed=True))
+                slots.append(Slot(id, "example", text=spell_units(plainer(span.text, self.terms)), needed=True))
             elif leads_in and not span.text.endswith("."):
                 slots.append(Slot(id, "example", text="Now put the numbers in:"))
             else:
                 layout: Layout = "paragraph" if n > 1 and span.block != case[n - 2].block else "inline"
                 slots.append(Slot(id, "example", jobs.SIMPLIFY, [span], plain(span), layout=layout, needed=True))
             quoting ^= marks % 2 == 1
-        if case[-1].kind == "formula":
+        if not re.search(r"\d|`", told(case)) and not re.search(r"[a-z,] [A-Z][a-z]", told(case)):
+            # The source tells it in general. A person at each end makes it one case, and the middle stays cited.
+            slots.insert(1, Slot(f"{stem}.frame", "example", jobs.FRAME, about=told(case), needed=True))
+        elif case[-1].kind == "formula":
             result = case[-1].text.rpartition("=")[2].strip(" .,")
-            slots.append(Slot(f"{stem}.end", "example", text=f"So the answer is {result}.", needed=True))
+            slots.append(Slot(f"{stem}.end", "example", text=spell_units(f"So the answer is {result}."), needed=True))
         return slots
 
     def takeaways(self, parts: list[Outline]) -> Outline:
@@ -267,16 +294,15 @@ class Planner:
         taught = [slot for part in parts for slot in part.slots if slot.spans and slot.job and slot.kind != "example"]
         known = [term for slot in taught for span in slot.spans for term in survey.terms_in.get(span, [])]
         summary = [[span] for span in survey.body if span.use == "summary" and survey.burden(span, known) < 0.5]
-        leads = [slot.spans for slot in taught if slot.needed and slot.id.startswith("idea")]
-        points: list[list[Span]] = []
-        for spans in filter(None, [self.meaning, *summary, *leads, self.reasons[:1]]):
-            if not leans(spans[0].text) and all(survey.alike(told(spans), told(other)) < 0.72 for other in points):
-                points.append(spans)
-        slots = [
+        # The others wait for the lesson's own words: each sums up the lead of the section that its id names.
+        leads = ["what", "why", *(f"idea{n}" for n, _ in enumerate(self.concepts, 1))]
+        slots = [Slot(f"remember.{stem}", "fact", jobs.SUM_UP, layout="bullet") for stem in leads]
+        slots[2:2] = [
             Slot(f"remember.{n}", "fact", jobs.SUM_UP, spans, told(spans), layout="bullet")
-            for n, spans in enumerate(points[:TAKEAWAYS], 1)
-        ]
-        return Outline("takeaways", "Key takeaways", slots)
+            for n, spans in enumerate(summary, 1)
+            if survey.alike(told(spans), self.gist) < 0.7
+        ][:2]
+        return Outline("takeaways", "Key takeaways", slots[:TAKEAWAYS])
 
     def next_steps(self, parts: list[Outline]) -> Outline:
         survey = self.survey
@@ -302,19 +328,18 @@ def retell(plan: Plan, slots: list[Slot]) -> None:
         found = [slot for part in among if part.role == role for slot in part.slots if slot.kind != "code"]
         return " ".join([slot.text for slot in found if slot.text and slot.kind != "link"][:count])
 
-    meaning = said("what", 2, plan.parts)
     for slot in slots:
-        if slot.job is jobs.COMPARE:
-            slot.about = (
-                said("concept", 1 if plan.part_of(slot).slots[0].term else 2, [plan.part_of(slot)]) or slot.about
-            )
+        part = plan.part_of(slot)
+        if slot.job is jobs.COMPARE and part.slots[0].text:
+            slot.about = said("concept", 1 if part.slots[0].term else 2, [part])
+        elif slot.job is jobs.SUM_UP and not slot.spans:
+            stem = slot.id.removeprefix("remember.")
+            lead = next((s for s in plan.slots if s.text and s.is_fact and s.id.startswith(f"{stem}.")), None)
+            slot.job, slot.spans, slot.about = (slot.job, lead.spans, lead.text) if lead else (None, [], "")
         elif slot.job is jobs.STORY:
             slot.about = f"{said('what', 1, plan.parts)} {said('how', 5, plan.parts)}"
         elif slot.job in (jobs.OPEN, jobs.BENEFIT):
-            # Opening with the worked example's situation gives the lesson a thread from question to answer.
-            slot.about = (
-                f"{meaning or slot.about} {said('example', 2, plan.parts) or said('why', 1, plan.parts)}".strip()
-            )
+            slot.about = f"{said('what', 2, plan.parts) or slot.about} {said('why', 1, plan.parts)}".strip()
 
 
 def _is_question(span: Span, survey: Survey) -> bool:

@@ -52,6 +52,7 @@ def _slot(statement: Statement, section: Section, spans: dict[tuple[str, str], S
     elif statement.id.endswith((".open", ".use")):
         slot.job, slot.needed = jobs.OPEN if statement.id.endswith(".open") else jobs.BENEFIT, True
     elif statement.cites and statement.kind != "code":
+        slot.drawn = True
         general = jobs.SUM_UP if section.role == "takeaways" else jobs.SIMPLIFY
         slot.job = jobs.DEFINE if statement.kind == "definition" else general
     return slot
@@ -111,8 +112,7 @@ def _add_point(plan: Plan, planner: Planner, point: str) -> list[Slot]:
 
 def fill_out(plan: Plan, planner: Planner) -> list[Slot]:
     """More facts for a lesson that is too short, and the closing lists again if they ran thin."""
-    # An empty slot is counted at a little under the length of its source.
-    size = sum(len(s.text.split()) or (0.8 * len(s.about.split()) if s.job and s.tries < 2 else 0) for s in plan.slots)
+    size = sum(len(s.text.split()) or _expected(s) for s in plan.slots)
     survey, cited = planner.survey, {span for slot in plan.slots for span in slot.spans}
     unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
     unused.sort(key=lambda span: survey.burden(span, planner.terms) / 5 - survey.centrality[span])
@@ -125,6 +125,13 @@ def fill_out(plan: Plan, planner: Planner) -> list[Slot]:
             plan.put(part)
             slots += part.slots
     return slots
+
+
+def _expected(slot: Slot) -> float:
+    """The words that an empty slot is likely to get."""
+    if not slot.job or (slot.tries > 1 and not slot.spare):
+        return 0
+    return 0.8 * len(slot.about.split()) if slot.spans else slot.job.max_tokens / 3.5
 
 
 def fill_lists(plan: Plan) -> None:

@@ -32,11 +32,17 @@ class Slot:
     tries: int = 0
     spare: str = ""
     """A sound wording that stays too close to the source, kept in case no better one comes."""
+    drawn: bool = False
+    """Whether it came from a pooled reply, and so may tell only a part of what it cites."""
     refused: set[str] = field(default_factory=set)
     """Wordings that the judge has failed."""
     kept: Statement | None = None
     """The statement that it held before a repair."""
     language: str = ""
+
+    @property
+    def is_fact(self) -> bool:
+        return self.kind in ("fact", "definition")
 
     def statement(self) -> Statement:
         return Statement(

@@ -27,10 +27,12 @@ INTRODUCES = 1.5
 # The author talking about the document, or to a class, teaches nothing outside it.
 _ASIDE = re.compile(
     r"\b(?:this|next|previous|last|earlier|following|later) (?:lesson|chapter|section|module|book|tutorial|page|table"
-    r"|article|paper|feature|example|video|exercise|course|episode)|\b(?:figure|diagram|image|picture) (?:\d|above|below)"
+    r"|article|paper|feature|example|video|exercise|course|episode)|\b(?:figure|diagram|image|picture) (?:\d"
+    r"|above|below)"
     r"|\b(?:see|shown|explained|mentioned|described|example|text|table|the) (?:above|below|earlier)\b|\bthe source\b"
     r"|\bas (?:we|you) (?:will|shall|saw|have|can)\b|\bwill be seen in\b|\bwe(?:['’]ll| will| shall)\b|\bcheck out\b"
-    r"|\b(?:of|in) the (?:table|figure)\b|\bthe following \w+|\bwalks you\b|\bwarning:|\bif you['’]re (?:curious|wondering)"
+    r"|\b(?:of|in) the (?:table|figure)\b|\bthe following \w+|\b(?:many|most) people (?:find|feel)\b"
+    r"|\bwalks you\b|\bwarning:|\bif you['’]re (?:curious|wondering)"
     r"|https?://|:\)|\bclick\b.*\blink\b|^(?:step \d|let['’]?s|let us|try|whoops|oh|sure|see|don['’]t worry)\b",
     re.IGNORECASE,
 )
@@ -42,13 +44,15 @@ _MARKER = re.compile(
 )
 _LEANS = re.compile(
     r"(?:(?:in|under|at|for|to|with|after|during|all|both|since|if|by) (?:\w+ ){0,2}?)?(?:this|these|those|such)\b"
-    r"|(?:it|its|they|their|he|she|his|her|that(?= is|['’]s)|instead|in the same way|another|doing|as a result|the same|the other)\b",
+    r"|(?:it|its|they|their|he|she|his|her|that(?= is|['’]s)|instead|in the same way|another|doing"
+    r"|as a result|the same|the other)\b",
     re.IGNORECASE,
 )
 _LIKENESS = re.compile(r"\b(?:is|are|works?|acts?)(?: \w+)? (?:like|similar to)\b|\bthink of\b", re.IGNORECASE)
 # Words that tie a sentence to a moment in the author's own telling.
 _LOCAL = re.compile(
-    r"\b(?:now|here|again|our|we(?:['’]ve)?|also|other|second|third|instead|either|both|similar|for (?:example|instance)"
+    r"\b(?:now|here|again|our|we(?:['’]ve)?|also|other|second|third|instead|either|both|similar|really"
+    r"|the two|for (?:example|instance)"
     r"|(?:this|that|these) \w+)\b",
     re.IGNORECASE,
 )
@@ -120,14 +124,15 @@ class Survey:
         return span.use == "example" or bool(re.search(r"\b(?:example|scenario|case study)\b", span.heading, re.I))
 
     def _stands(self, span: Span) -> bool:
-        return span.kind == "formula" or self.states(span)
+        return self.states(span) and not _ANNOUNCES.search(span.text)
 
     def _complete(self, span: Span) -> bool:
         """False for a fragment, and for a lead-in to something that we cannot show."""
         if span.use == "glossary":
             return True
         opens = not span.text[0].islower() or not words.readings(span.text.split()[0])
-        return opens and (span.item > 0 or span.text.rstrip("\"”’')").endswith(".") or bool(self.shown_after(span)))
+        leads_in = span.text.endswith(":") and bool(self.shown_after(span))
+        return opens and (span.item > 0 or span.text.rstrip("\"”’')").endswith(".") or leads_in)
 
     def shown_after(self, span: Span) -> Span | None:
         """The formula or short code block that a sentence leads into."""
@@ -186,21 +191,20 @@ class Survey:
 
     def opening(self, term: str) -> str:
         """How a definition of the term begins: 'A header is', 'Curl is', 'Stomata are'."""
-        text = " ".join(span.text for span in self.prose)
-        name = rf"(?<![\w-]){re.escape(term)}(?![\w-])"
-        if stated := re.search(
-            rf"(?:^|\. )((?:an? |the )?{name}(?: \(\w+\))? (?:is|are|was|were)) (?:an?|the) ", text, re.I
-        ):
-            return upper(stated[1])
-        if term.startswith("`"):
-            return term
+        text, name = " ".join(span.text for span in self.prose), rf"(?<![\w-]){re.escape(term)}(?![\w-])"
         if re.search(r"(?:ic|ous|al|ive)$", term) and "NOUN" not in words.readings(term.split()[-1]):
             return f"{upper(term)} means"
-        if words.key(term) != term.lower() and re.search(r"[^s'’]s$", term.partition(" of ")[0]):
-            return f"{upper(term)} are"
-        article = re.search(rf"\b(an?) {name}(?! \w+(?:ce|on|er|or|op)s?\b)", text, re.IGNORECASE)
-        named = re.search(rf"\bthe {name}", text, re.IGNORECASE) and term[0].isupper() and not words.is_acronym(term)
-        return f"{upper(article[1])} {term} is" if article else f"The {term} is" if named else f"{upper(term)} is"
+        counted = re.findall(rf"\b(an?) {name}", text, re.IGNORECASE)
+        article = "The " if term[0].isupper() and re.search(rf"the {name}", text) and " " in term else ""
+        if len(counted) > len(re.findall(name, text, re.IGNORECASE)) / 5:
+            article = f"{counted[0]} "
+        plural = words.key(term) != term.lower() and re.search(r"[^s'’]s$", term.partition(" of ")[0])
+        return upper(f"{article}{term} {'are' if plural else 'is'}")
+
+    def as_written(self, term: str) -> str:
+        """In lower case if the capital only came from opening a sentence."""
+        lower = term[:1].lower() + term[1:]
+        return lower if any(lower in span.text for span in self.prose) else term
 
     def is_taught(self, term: str) -> bool:
         return term in self.background or bool(self.definitions(term))
@@ -214,7 +218,7 @@ class Survey:
         text = told(passage)
         symbols = len(re.findall(r"[=^∝Δ]|\b[B-HJ-Z]\b", text))
         local = len(_LOCAL.findall(plain(passage[0]))) + len(re.findall(r"[$£€]\d", text)) + len(passage) - 1
-        local += 2 * (len(words.content(text)) < 5) + 2 * bool(_ANNOUNCES.search(text))
+        local += 2 * (len(words.content(text)) < 5)
         return terms + 0.3 * symbols + 0.4 * local + max(len(text.split()) - 24, 0) / 20
 
     @cached_property
@@ -266,9 +270,10 @@ class Survey:
 
 
 def mentions(term: str, text: str) -> bool:
-    return (
-        term.rstrip("`") in text if term.startswith("`") else bool(_keys(term).strip()) and _keys(term) in _keys(text)
-    )
+    """In any inflection, except that code and capitals must match: GET is not 'getting'."""
+    if term.startswith("`") or term.isupper():
+        return bool(re.search(rf"(?<!\w){re.escape(term.rstrip('`'))}(?:s|(?!\w))", text))
+    return bool(_keys(term).strip()) and _keys(term) in _keys(text)
 
 
 @lru_cache(maxsize=20_000)

@@ -1,4 +1,4 @@
-"""Gets words for slots: asks the teacher, and accepts only what is proved, plain and not copied."""
+"""Gets words for slots: from code where the source is plain already, else from the teacher."""
 
 import re
 from collections.abc import Iterable
@@ -8,81 +8,54 @@ import dspy
 
 from knowledge.sentences import split_sentences
 from program.checks import words
-from program.checks.audience import standard_for
-from program.checks.language import hard_sentence
+from program.models.lines import literal
 from program.models.runner import Runner
 from program.proof.prover import Prover
-from program.writing import editing, jobs
-from program.writing.process import is_event
+from program.writing import editing, jobs, pooling
+from program.writing.screen import REWORD, Screen
 from program.writing.slots import Plan, Slot
-from program.writing.survey import Survey, leans, mentions, told
+from program.writing.survey import Survey
 from signatures.events import Draft
 from signatures.lesson import DEFAULT_AUDIENCE, Brief
-from signatures.sources import Span
 from signatures.writing import Part, Wording
 
-COPIED_RUN = 10
-"""Words in a row that make a statement a copy."""
-COPIED_SHARE = 0.2
-SURE = 0.9
-"""The judge accepts less, but a writer has other wordings to try."""
-EASY_WORD = 4.15
 RETRY_TEMPERATURE = 0.7
-SETTINGS = ("a kitchen", "a school", "a shop", "a bus trip", "a football match", "a garden", "a post office")
-_REWORD = "Start with another part of the sentence."
-_LIGHT = frozenset({"thing", "make", "use", "get", "help", "mean", "way", "kind", "call", "part", "happen", "matter"})
-_KEEP = "Keep closer to the words of the text."
-_ABOUT_THE_TASK = re.compile(
-    r"^(?:term|text|replace|fix):|\b(?:the|this) (?:given )?(?:text|term|passage) (?:says|means|states|is about)\b",
-    re.I,
-)
 
 
-def runs(text: str) -> set[tuple[str, ...]]:
-    found = re.findall(r"\w+", text.lower())
-    return {tuple(found[at : at + COPIED_RUN]) for at in range(len(found) - COPIED_RUN + 1)}
-
-
-class Writer:
+class Writer(Screen):
     """One lesson's worth of wording."""
 
     def __init__(
         self, predictor: dspy.Predict, prover: Prover, runner: Runner, brief: Brief, survey: Survey, plan: Plan
     ) -> None:
-        self.predictor, self.prover, self.runner = predictor, prover, runner
-        self.brief, self.survey, self.plan = brief, survey, plan
-        self.source_runs = runs(" ".join(span.text for span in survey.spans))
+        super().__init__(prover, brief, survey, plan, runner.capable("teacher"))
+        self.predictor, self.runner = predictor, runner
         self.context = {
             "language": "" if survey.english else "the language of the given texts",
             "reader": "" if brief.audience == DEFAULT_AUDIENCE else brief.audience,
             "advice": " ".join([*brief.pitfalls, brief.note]).strip(),
         }
-        named = [slot.term for slot in plan.slots if slot.kind == "definition"]
-        self.excused = {*filter(survey.is_taught, survey.terms), *named, *survey.key_words[:6], brief.topic}
-        self.own_words = {word for term in self.excused for word in words.content(term)}
-        self.easy_from = (
-            EASY_WORD if brief.audience == DEFAULT_AUDIENCE else EASY_WORD / standard_for(brief.audience).allowance
-        )
 
     def fill(self, slots: Iterable[Slot]) -> None:
-        """One round: code's own offers first, then one request to the teacher for the slots still empty."""
+        """One round: code's own offers first, then one `ask` for the slots that are still empty."""
         slots = list(slots)
-        self.try_offers(slots)
-        empty = [slot for slot in slots if not slot.text and slot.job]
-        ids = {slot: [f"{slot.id}/{slot.tries + n}" for n in range(self._samples(slot))] for slot in empty}
-        replies: list[Wording] = self.runner.ask(
-            "teacher",
-            self.predictor,
-            [self.task(id, replace(slot, tries=slot.tries + n)) for slot in empty for n, id in enumerate(ids[slot])],
-            lambda reply: self.runner.emit(Draft(text=reply.text)) if reply.text.count(" ") > 2 else None,
-            optional=True,
-            **self.context,
-        )
+        self._try_offers(slots)
+        self.settle([slot for slot in slots if not slot.tries and slot.job is not jobs.SUM_UP])
+        asked = {slot: slot.job for slot in slots if not slot.text and slot.job}
+        tasks = {
+            slot: [
+                self.task(f"{slot.id}/{tries}", replace(slot, tries=tries))
+                for tries in range(slot.tries, slot.tries + (1 if self.capable else job.samples))
+            ]
+            for slot, job in asked.items()
+        }
+        everything = [task for group in tasks.values() for task in group]
+        replies = self.runner.ask("teacher", self.predictor, everything, self._show, optional=True, **self.context)
         texts, offered = {reply.id: reply.text for reply in replies}, []
-        for slot in empty:
-            slot.tries += len(ids[slot])
-            said = [texts[id] for id in ids[slot] if id in texts]
-            if slot.job in jobs.POOLED and slot.spans:
+        for slot, job in asked.items():
+            slot.tries += len(tasks[slot])
+            said = [job.answer(texts[task.id]) for task in tasks[slot] if task.id in texts]
+            if job in jobs.POOLED:
                 parts, siblings = self.spread(slot, "".join(said)), self.plan.part_of(slot).slots
                 siblings[siblings.index(slot) : siblings.index(slot) + 1] = parts
                 offered += parts
@@ -90,47 +63,32 @@ class Writer:
                 said.sort(key=lambda text: -self.survey.alike(text, slot.about) if len(said) > 1 else 0)
                 slot.offers = [variant for text in said for variant in self._variants(slot, " ".join(text.split()))]
                 offered.append(slot)
-        self.try_offers(offered)
+        self._try_offers(offered)
 
-    def _samples(self, slot: Slot) -> int:
-        return slot.job.samples if slot.job and not self.runner.capable("teacher") else 1
+    def _show(self, reply: Wording) -> None:
+        if reply.text.count(" ") > 2:
+            self.runner.emit(Draft(text=re.sub(r"^[\w ]+: .*\n", "", reply.text)))
 
     def task(self, id: str, slot: Slot) -> Part:
-        job = slot.job
+        job = jobs.MEND if slot.job is jobs.SIMPLIFY and slot.fix not in ("", REWORD) else slot.job
         assert job is not None
-        if slot.fix and slot.spans and job is jobs.SIMPLIFY:
-            job = jobs.MEND
-        shown = job.demos[0][0]
+        shown, text = job.demos[0][0], slot.about if job is jobs.SWAP else self.plainer(slot.about)
         return Part(
             id=id,
             job=job.instruction,
-            start=job.start or self._opening(slot),
-            form=job.form,
+            start=job.start if self.survey.english else "",
+            form=job.form.replace("§", _name_pattern(slot)) if self.survey.english else "",
             max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
             temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
             topic=self.brief.topic if "topic" in shown else "",
             term=slot.term if "term" in shown else "",
-            text=self.plainer(slot.about) if job is not jobs.SWAP else slot.about,
-            replace=", ".join(self.hard_words(self.plainer(slot.about))) if "replace" in shown else "",
-            setting=SETTINGS[(len(slot.term) + slot.tries) % len(SETTINGS)]
-            if job is jobs.COMPARE and slot.tries
-            else "",
+            text=text,
+            replace=", ".join(self.to_replace(text)) if "replace" in shown else "",
             fix=slot.fix,
         )
 
-    def hard_words(self, text: str) -> list[str]:
-        """The words that a beginner may not know and that the lesson will not teach."""
-        taught = self.own_words | words.names([text])
-        hard = [word for word in words.tokens(text) if len(word) > 3 and words.frequency(word) < self.easy_from]
-        return list(dict.fromkeys(word for word in hard if word.islower() and words.lemma(word) not in taught))
-
-    def plainer(self, text: str) -> str:
-        return editing.plainer(text, self.own_words) if self.survey.english and self.easy_from >= EASY_WORD else text
-
-    def _opening(self, slot: Slot) -> str:
-        """The first words of a definition. Left to itself, a small model drifts into a comparison."""
-        defines = slot.job in (jobs.DEFINE, jobs.GLOSS) and self.survey.english and not self.runner.capable("teacher")
-        return self.survey.opening(slot.term) if defines else ""
+    def spread(self, pool: Slot, reply: str) -> list[Slot]:
+        return pooling.spread(pool, self.plainer(reply), self.survey)
 
     def _variants(self, slot: Slot, text: str) -> list[str]:
         """A small model often ends on a claim of its own, so such a reply is tried without its last sentence too."""
@@ -140,142 +98,31 @@ class Writer:
         invented = len(said - set(words.content(self.plainer(slot.about)))) > len(said) / 2
         return [text, " ".join(rest)] if slot.spans and rest and invented else [text]
 
-    def spread(self, pool: Slot, reply: str) -> list[Slot]:
-        """Turns a reply that draws on several spans into a slot for each statement, citing the spans it came from."""
-        if pool.job is jobs.STEPS:
-            lines = [re.sub(r"^\s*\d+[.)]\s*", "", line).strip() for line in reply.splitlines() if line.strip()]
-        else:
-            lines = []
-            for sentence in split_sentences(" ".join(reply.split())):
-                lines[-1:] = [f"{lines[-1]} {sentence}"] if lines and leans(sentence) else [*lines[-1:], sentence]
-        lines = [self.plainer(line) for line in lines if pool.job is not jobs.STEPS or is_event(line)]
-        prose = [span for span in pool.spans if span.kind == "text"]
-        slots = []
-        for n, (line, spans) in enumerate(
-            [(line, self._origin(line, prose)) for line in lines] or [("", [s]) for s in prose]
-        ):
-            defines = pool.kind == "definition" and n == 0
-            slots.append(
-                Slot(
-                    id=f"{pool.id}.{n + 1}",
-                    kind="definition" if defines else "fact",
-                    job=jobs.DEFINE if defines else jobs.SIMPLIFY,
-                    spans=spans,
-                    about=told(dict.fromkeys(part for span in spans for part in self.survey.passage(span))),
-                    term=pool.term if defines else "",
-                    layout=pool.layout if n == 0 or pool.layout == "step" else "inline",
-                    needed=n == 0 or pool.layout == "step",
-                    offers=[line] if line else [],
-                    tries=1,
-                )
-            )
-        return slots
-
-    def _origin(self, line: str, pool: list[Span]) -> list[Span]:
-        """The span that a line is most like, and one more if that supplies several of its other words."""
-        said = set(words.content(line))
-
-        def shared(span: Span, wanted: set[str]) -> int:
-            return len(wanted & set(words.content(told(self.survey.passage(span)))))
-
-        first = max(pool, key=lambda span: shared(span, said) / max(len(said), 1) + self.survey.alike(line, span.text))
-        rest = said - set(words.content(f"{first.heading} {told(self.survey.passage(first))}"))
-        second = max(pool, key=lambda span: shared(span, rest))
-        chosen = [first, second] if shared(second, rest) >= 2 else [first]
-        return self.survey.in_order(chosen)
-
-    def try_offers(self, slots: list[Slot]) -> None:
+    def _try_offers(self, slots: list[Slot]) -> None:
         """Gives each slot its first offer that passes, and notes what was wrong with the others."""
         while waiting := [slot for slot in slots if slot.offers and not slot.text]:
             offers = {slot: slot.offers.pop(0) for slot in waiting}
             faults = {slot: self.plain_fault(slot, text) for slot, text in offers.items()}
             faults |= self.proof_faults({slot: text for slot, text in offers.items() if not faults[slot]})
             for slot, text in offers.items():
-                fault = faults[slot] or self.style_fault(slot, text)
-                if not fault:
-                    slot.text = text
-                    continue
-                slot.fix = fault
-                if not faults[slot]:
-                    slot.spare = text if not slot.spare or fault == _REWORD else slot.spare
+                slot.fix = faults[slot] or self.style_fault(slot, text)
+                if not slot.fix:
+                    self._accept(slot, text)
+                elif not faults[slot]:
+                    slot.spare = text if not slot.spare or slot.fix == REWORD else slot.spare
                     slot.offers[:0] = self._recast(slot, text)
+
+    def _accept(self, slot: Slot, text: str) -> None:
+        slot.text = text
+        if slot.job is jobs.FRAME and len(halves := split_sentences(text)) == 2:
+            slot.text = halves[0]
+            self.plan.part_of(slot).slots.append(Slot(f"{slot.id}.end", slot.kind, text=halves[1], needed=True))
 
     def _recast(self, slot: Slot, text: str) -> list[str]:
         """Edits of a sound wording that take away its faults of style."""
         once = list(editing.recast(text)) if self.survey.english else []
         twice = [again for edited in once for again in editing.recast(edited)]
         return [edited for edited in (*once, *twice) if not self.style_fault(slot, edited)][:2]
-
-    def plain_fault(self, slot: Slot, text: str) -> str:
-        """What rules a wording out at a glance."""
-        if not words.tokens(text) or _ABOUT_THE_TASK.search(text):
-            return "Speak of the subject itself."
-        if slot.job is jobs.SWAP:
-            easy = all(words.frequency(word) >= EASY_WORD for word in words.tokens(text))
-            return "" if easy and len(text.split()) <= 2 and not mentions(slot.term, text) else "Use common words."
-        if slot.kind == "background" and re.search(r"\b(?:is|are) like\b|stands for|topic", text):
-            return "Say what kind of thing it is."
-        if slot.kind in ("definition", "background") and not mentions(slot.term, text):
-            return f"Use the word '{slot.term}'."
-        if slot.spans and leans(text) and not leans(slot.about) and slot.layout != "step":
-            return "Begin by naming the thing."
-        if slot.spans and self.survey.english and not self.runner.capable("teacher") and self._drifts(slot, text):
-            return _KEEP
-        if slot.kind == "analogy" and text.startswith("Think of") and _image(text) & set(self.survey.key_words):
-            return "Choose something from outside this subject."
-        if text in slot.refused:
-            return slot.fix or _REWORD
-        if slot.job is jobs.OPEN and self.survey.alike(text, slot.about) < 0.1:
-            return f"Choose a situation that shows {self.brief.topic}."
-        return ""
-
-    def _drifts(self, slot: Slot, text: str) -> bool:
-        """Entailment forgives a wrong word or two, so a small model may bring in only a few words of its own."""
-        evidence = " ".join([*self.survey.sources.evidence(slot.spans), self.brief.topic, slot.term])
-        known = {word[:5] for word in words.content(f"{evidence} {self.plainer(evidence)}")}
-        new = {word for word in words.content(text) if word[:5] not in known and word not in _LIGHT}
-        compares = re.search(r"\b(?:is|are|['’]s) like\b", text) and " like " not in evidence
-        return bool(compares) or len(new) > 2 + 1.5 * len(self.hard_words(self.plainer(evidence)))
-
-    def _others(self, slot: Slot) -> list[Slot]:
-        return [other for other in self.plan.slots if other is not slot and other.text and other.kind == slot.kind]
-
-    def proof_faults(self, offers: dict[Slot, str], sure: bool = True) -> dict[Slot, str]:
-        if not self.survey.english:
-            return {}  # The verifier reads English only; the capable model's review judges these.
-        cited = [slot for slot in offers if slot.spans]
-        proofs = self.prover.prove([(offers[slot], self.survey.sources.evidence(slot.spans)) for slot in cited])
-        faults = {
-            slot: proof.reason or _KEEP
-            for slot, proof in zip(cited, proofs, strict=True)
-            if not proof.proved or (sure and proof.score < SURE)
-        }
-        for slot in offers:
-            if (
-                not slot.spans
-                and slot.job is not jobs.SWAP
-                and (found := self.prover.unsupported([offers[slot]], slot.kind, self.survey.spans)[0])
-            ):
-                faults[slot] = found.fix
-        return faults
-
-    def style_fault(self, slot: Slot, text: str) -> str:
-        """What makes a sound wording second best."""
-        if self.survey.english:
-            for sentence in split_sentences(text):
-                if found := hard_sentence(sentence, self.excused, self.brief.audience):
-                    return f"{found.fix} Replace: {found.term}." if found.term else found.fix
-        if slot.kind == "analogy" and any(_image(other.text) & _image(text) for other in self._others(slot)):
-            return "Choose another thing to compare it to."
-        return _REWORD if slot.spans and self.copies(text) else ""
-
-    def copies(self, text: str) -> bool:
-        return bool(runs(text) & self.source_runs)
-
-    def copy_room(self) -> int:
-        """How many more statements may keep the source's words."""
-        cited = [slot for slot in self.plan.slots if slot.text and slot.spans and slot.kind in ("fact", "definition")]
-        return int(COPIED_SHARE * len(cited)) - sum(self.copies(slot.text) for slot in cited)
 
     def settle(self, slots: Iterable[Slot], last: bool = False) -> None:
         """Fills what is still empty from the source's own words, edited by code where that helps.
@@ -284,33 +131,49 @@ class Writer:
         """
         empty = [slot for slot in slots if not slot.text and slot.job and not self.is_redundant(slot)]
         for slot in empty:
-            slot.offers, spare, fix = self._own_words(slot), slot.spare, slot.fix
-            self.try_offers([slot] if not self.is_redundant(slot) else [])
-            slot.fix, slot.spare = fix, spare or slot.spare
+            slot.offers, spare, fix = self._from_source(slot), slot.spare, slot.fix
+            self._try_offers([] if self.is_redundant(slot) else [slot])
+            slot.fix, slot.spare = fix, spare if slot.tries and spare and slot.fix != REWORD else slot.spare
         for slot in sorted(empty if last else [], key=lambda slot: not slot.needed):
-            counted = slot.kind in ("fact", "definition") and self.copies(slot.spare)
-            tolerable = slot.needed or self.style_fault(slot, slot.spare) == _REWORD
-            if not slot.text and tolerable and not self.is_redundant(slot) and not (counted and self.copy_room() <= 0):
-                slot.text = slot.spare
+            if slot.text or not slot.spare or self.is_redundant(slot):
+                continue
+            readable = self.style_fault(slot, slot.spare) == REWORD or (
+                slot.needed and not self.is_unreadable(slot.spare)
+            )
+            if readable and not (slot.is_fact and self.copies(slot.spare) and self.copy_room() <= 0):
+                self._accept(slot, slot.spare)
+
+    def limit_copies(self) -> None:
+        """Facts that were dropped after `settle` may have left the copies over their share."""
+        for slot in sorted(self.plan.slots[::-1], key=lambda slot: slot.needed):
+            if slot.is_fact and not slot.kept and self.copies(slot.text) and self.copy_room() < 0:
+                slot.text = ""
 
     def is_redundant(self, slot: Slot) -> bool:
         """Whether a neighbour has already said what an empty slot would."""
-        if not slot.spans or slot.kind == "definition" or slot not in self.plan.slots:
+        if not slot.spans or slot.kind == "definition" or slot.kept or slot not in self.plan.slots:
             return False
         return any(other.text and other.spans == slot.spans for other in self.plan.part_of(slot).slots)
 
-    def _own_words(self, slot: Slot) -> list[str]:
-        if slot.job is jobs.SUM_UP:
-            taught = [other.text for other in self.plan.slots if other.text and other.spans == slot.spans]
-            return sorted([*taught, self.plainer(slot.about)], key=len)[:1]
-        if not slot.spans or any(span.kind != "text" for span in slot.spans):
+    def _from_source(self, slot: Slot) -> list[str]:
+        if not slot.spans or slot.job in jobs.POOLED or any(span.kind != "text" for span in slot.spans):
             return []
         text = self.plainer(slot.about)
-        if slot.spans[0].use == "glossary":
-            text = f"{self.survey.opening(slot.term or text.partition(':')[0])} {text.partition(': ')[2]}"
+        if slot.spans[0].use == "glossary" and ": " in text:
+            term, _, gloss = text.partition(": ")
+            opening = self.survey.opening(self.survey.as_written(term))
+            bare = opening.endswith(" is") and not re.match(r"(?:an?|the|one|how|what|when) ", gloss)
+            text = f"{opening} {('an ' if gloss[:1] in 'aeiou' else 'a ') * bare}{gloss}"
         return [text]
 
 
-def _image(analogy: str) -> set[str]:
-    """The everyday thing that an analogy opens with."""
-    return set(words.content(analogy)[1:2])
+def _name_pattern(slot: Slot) -> str:
+    """The term as a sentence may open with it, singular or plural, with any short form that the source gives."""
+    name = re.sub(r"^(?:an?|the) ", "", slot.term, flags=re.IGNORECASE)
+    head, _, last = name.rpartition(" ")
+    single = (
+        f"{head} {words.lemma(last)}".strip() if name.islower() and last.endswith("s") and " of " not in name else name
+    )
+    one, many = ("|".join(map(literal, dict.fromkeys((word, editing.upper(word))))) for word in (single, name))
+    short = re.search(rf"{re.escape(name)}( \([A-Z]+\))", slot.about)
+    return f"((An? |The )?({one})|(The )?({many})){literal(short[1]) if short else ''}"
