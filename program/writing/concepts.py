@@ -87,8 +87,8 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
             taken.update(facts)
             concepts.append(Concept(tidy_heading(heading), "", None, facts))
     for other in filter(lambda concept: concept.spans, concepts[len(ordered) :]):
-        later = (at for at, concept in enumerate(ordered) if _first_met(survey, concept) > _first_met(survey, other))
-        ordered.insert(next(later, len(ordered)), other)
+        after = (at for at, concept in enumerate(ordered) if _first_met(survey, concept) > _first_met(survey, other))
+        ordered.insert(next(after, len(ordered)), other)
     return ordered
 
 

@@ -77,7 +77,8 @@ class Planner:
         self, stem: str, spans: list[Span], said: list[Span] | None = None, kind: Kind = "fact", needed: bool = False
     ) -> list[Slot]:
         """A slot for each sentence with what it leans on, and for the code or formula that it leads into."""
-        slots, said = [], list(said or [])
+        slots: list[Slot] = []
+        said = list(said or [])
         for span in spans:
             passage = [part for part in self.survey.passage(span) if part not in said]
             said += passage

@@ -145,7 +145,7 @@ class Writer(Screen):
 
     def limit_copies(self) -> None:
         """Facts that were dropped after `settle` may have left the copies over their share."""
-        for slot in sorted(self.plan.slots[::-1], key=lambda slot: slot.needed):
+        for slot in sorted(self.plan.slots, key=lambda slot: slot.needed):
             if slot.is_fact and not slot.kept and self.copies(slot.text) and self.copy_room() < 0:
                 slot.text = ""
 

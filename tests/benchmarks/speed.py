@@ -111,7 +111,7 @@ def main():
     print(f"ours: {words} words in {ours:.0f} s")
     for a in record.attempts:
         print(
-            f"  attempt {a.number}: write {a.write_seconds:.0f} s, judge {a.judge_seconds:.0f} s, {a.output_tokens} tokens"
+            f"  {a.number}: write {a.write_seconds:.0f} s, judge {a.judge_seconds:.0f} s, {a.output_tokens} tokens"
         )
     print(f"baseline: {len(lesson.split())} words, write {writing:.0f} s, judge {judging:.0f} s")
     print(json.dumps({"run_ratio": round(baseline / ours, 2), "attempt_ratio": round(baseline / first.seconds, 2)}))
