@@ -25,7 +25,8 @@ from signatures.sources import Span
 ENTAILED = 0.8
 # The verifier skims a sentence with many words of its own, so there it must be surer.
 FREELY_WORDED, ENTAILED_IF_FREE = 6, 0.98
-SWAP_LEAD = 1.0
+# The exchanged sentence must follow better by this much. The more its word order matches the source's, the less.
+SWAP_LEAD, SWAP_SLOPE, PLAIN_SWAP = 1.0, 0.5, 3
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,11 @@ class Prover:
         proofs = {pair: _by_entailment(*pair, score) for pair, score in scores.items()}
         # A statement that failed already is tested only where a swap is plain, to name its fault.
         found = ((pair, best_swap(pair[1], pair[0])) for pair in scores)
-        swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > 3)}
+        swaps = {pair: swap for pair, swap in found if swap and (proofs[pair].proved or swap.gain > PLAIN_SWAP)}
         swapped = self.verifier.log_odds([(pair[0], swap.text) for pair, swap in swaps.items()])
         for (pair, swap), score in zip(swaps.items(), swapped, strict=True):
-            if margin(score) > max(float(margin(scores[pair])), 0) + SWAP_LEAD:
+            lead = SWAP_LEAD - SWAP_SLOPE * max(0, swap.gain - PLAIN_SWAP)
+            if np.exp(score[0]) >= ENTAILED and margin(score) > margin(scores[pair]) + lead:
                 reason = f"'{swap.first}' and '{swap.second}' have changed places."
                 proofs[pair] = Proof(False, 0.0, Pattern.SWAPPED_TERMS, reason)
         return proofs
