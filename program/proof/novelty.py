@@ -8,15 +8,20 @@ from typing import NamedTuple
 
 from program.checks.idioms import find_idioms
 from program.proof.doubts import Doubt
-from program.proof.numbers import find_numbers, is_rounded
+from program.proof.numbers import find_numbers, is_rounded, values
 from program.proof.passages import Match, Passages
 from program.proof.roles import Role
 from program.proof.rules import Fault, names
-from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem, tokens
+from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem, tokens, word_set
 from signatures.patterns import Pattern
 
 _NUMBERING = re.compile(
     r"\b(?:step|stage|part|passage|chapter|figure|table|section|page|line)s? \d+(?:(?:,| and| to) \d+)*", re.IGNORECASE
+)
+# Words that tie a text together, or speak of its sources, bring no news of the topic.
+_NO_NEWS = FUNCTION_WORDS | word_set(
+    """additionally furthermore moreover finally overall summary summarize summarise conclusion note noting worth please
+    remember according based provided given mention mentions mentioned passage passages source sources text lesson"""
 )
 _EXPLAINS = re.compile(r"\b(?:because|caus\w+|due to|mainly|mostly|usually|generally|typically)\b", re.IGNORECASE)
 
@@ -35,7 +40,7 @@ class Novelty(NamedTuple):
         return len(self.words) > 1 or bool(self.numbers or self.names)
 
 
-def find_novelty(sentence: str, lesson: Counter[str], passages: Passages) -> Novelty:
+def find_novelty(sentence: str, match: Match, lesson: Counter[str], passages: Passages) -> Novelty:
     """`lesson` counts the sentences that hold each stem.
 
     A word that the lesson keeps using is its own plain name for something. A word that comes once brings news.
@@ -43,13 +48,14 @@ def find_novelty(sentence: str, lesson: Counter[str], passages: Passages) -> Nov
     plain = _NUMBERING.sub(" ", CODE.sub(" ", sentence))
     for idiom in find_idioms(sentence):
         plain = plain.replace(idiom, " ")
-    own = [word for word in tokens(plain) if word.isalpha() and word not in FUNCTION_WORDS]
+    own = [word for word in tokens(plain) if word.isalpha() and word not in _NO_NEWS]
     new = {stem(word): word for word in own if stem(word) not in passages.counts}
+    close = {round(value, 0) for value in values(match.premise)}  # 55 for 55.3
     numbers = [
         number.text
         for number in find_numbers(plain)
         if not (number.in_words and number.value <= 10) and number.value not in {*passages.values, 0, 1, 100}
-        if not is_rounded(number, plain, passages.values)
+        if not is_rounded(number, plain, passages.values) and number.value not in close
     ]
     words = [word for root, word in new.items() if lesson[root] < 2]
     named = [name for name in names(plain, openers=False) if stem(name.casefold()) in new]

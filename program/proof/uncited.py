@@ -75,7 +75,8 @@ class Uncited:
 
     def novel(self) -> list[tuple[Sentence, Doubt]]:
         claims = [sentence for sentence in self.matches if self.roles[sentence] in ("claim", "gloss")]
-        novel = {s: news for s in claims if (news := find_novelty(s.text, self._stems, self.passages)).worth_testing}
+        found = {s: find_novelty(s.text, self.matches[s], self._stems, self.passages) for s in claims}
+        novel = {sentence: news for sentence, news in found.items() if news.worth_testing}
         margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
         return [
             (sentence, doubt_new(news, self.roles[sentence], self.matches[sentence], float(odds)))
