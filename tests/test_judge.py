@@ -9,13 +9,18 @@ import pytest
 from click.testing import CliRunner
 
 from cli import cli
+from knowledge.documents import read_source
+from memory.proofs import dump_proof
 from optimize.cases import FIXTURES, load_cases
 from program.evaluator import Evaluator
+from program.markdown import render
 from program.studio import Studio
 from signatures.checks import SIX, Case, Check, Finding
 from signatures.errors import InputError, ModelError
-from signatures.lesson import Statement
+from signatures.lesson import Lesson, Section, Statement
 from signatures.patterns import Pattern
+from signatures.proof import ProofFile
+from signatures.sources import SourceRef
 from tests.scripted import scripted_models
 
 CASES = load_cases()
@@ -161,7 +166,12 @@ def run(settings, judge, monkeypatch):
     studio = Studio(settings, judge().models)
     monkeypatch.setattr("delivery.checking.Studio", lambda settings: studio)
     monkeypatch.setattr("program.studio.Studio", lambda settings: studio)
-    return lambda *args: CliRunner().invoke(cli, [str(arg) for arg in args])
+
+    def run(*args):
+        return CliRunner().invoke(cli, [str(arg) for arg in args])
+
+    run.studio = studio
+    return run
 
 
 def test_check_prints_file_and_line_and_exits_with_1(run, tmp_path):
@@ -188,6 +198,32 @@ def test_a_bad_row_is_named_and_the_others_are_judged(run, tmp_path):
     assert result.exit_code == 2
     assert [(line["id"], len(line["checks"])) for line in lines] == [("a", 6), ("line 2", 0), ("b", 0), (4, 6)]
     assert "line 3: lesson" in lines[2]["error"]
+
+
+def test_an_edited_lesson_is_held_to_the_proof_beside_it(run, prover, tmp_path):
+    run.studio.prover = prover
+    source = tmp_path / "tank.md"
+    source.write_text("The tank holds 40 litres of water.\n")
+    (document,) = read_source(str(source), print)
+    fact = Statement(id="s1", kind="fact", text=document.spans[0].text, cites=[document.spans[0].cite()])
+    lesson = Lesson(title="Tanks", sections=[Section(role="what", heading="Size", statements=[fact])])
+    sources = [SourceRef(name=document.name, location=document.location, hash=document.hash)]
+    (tmp_path / "proof.json").write_text(dump_proof(ProofFile(topic="Tanks", lesson=lesson, sources=sources), tmp_path))
+    (tmp_path / "lesson.md").write_text(render(lesson), encoding="utf-8")
+    assert run("check", "lesson.md", "--only", "C1").exit_code == 0
+    (tmp_path / "lesson.md").write_text(render(lesson).replace("40", "90"), encoding="utf-8")
+    edited = run("check", "lesson.md", "--only", "C1")
+    source.unlink()
+    for result in (edited, run("check", "lesson.md", "--only", "C1")):
+        assert result.exit_code == 1
+        assert re.search(r"lesson.md:5: C1 .*\n.*90 litres.*\n +source: The tank holds 40", result.stdout)
+
+
+def test_a_rows_quiz_is_one_more_check(run, tmp_path):
+    quiz = [{"question": "What is RAG?", "options": ["A method", "A fruit"], "answer": 7}]
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"id": "q", "lesson": SOUND, "quiz": quiz}))
+    checks = json.loads(run("check", "--batch", "rows.jsonl", "--only", "QUIZ", "--json").stdout)["checks"]
+    assert [(check["id"], check["status"]) for check in checks] == [*((id, "NOT_RUN") for id in SIX), ("QUIZ", "FAIL")]
 
 
 def test_evaluate_sets_expected_against_actual_on_a_folder_of_cases(run, tmp_path):

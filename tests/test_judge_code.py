@@ -84,6 +84,10 @@ def test_jargon_is_found_without_sources_too():
     ]
 
 
+def test_an_acronym_is_not_the_everyday_word_that_it_spells():
+    assert jargon(f"You don't get it yet. {FILLER}GET is a way to ask for a page.", []) == []
+
+
 def test_the_topic_may_be_named_before_it_is_explained():
     assert unexplained(f"You need each stoma. {FILLER}A stoma is a tiny hole.", SOURCE, "The stoma") == []
 

@@ -57,6 +57,10 @@ def test_a_claim_cannot_hide_among_the_sources_or_in_a_box(hidden):
     assert "The moon is made of cheese" in parse_lesson(hidden).plain
 
 
+def test_a_citation_mark_always_ends_a_sentence():
+    assert texts("The difference is V. [3] Voltage is a push. [4]") == ["The difference is V.", "Voltage is a push."]
+
+
 def test_wrapping_and_line_endings_change_only_line_numbers():
     text = "A cell is small. It holds water and salt. Cells join to form a leaf."
     wrapped = "\r\n".join(["\ufeff---", "title: x", "---", "# Cells", "", *textwrap.wrap(text, 20)])

@@ -82,7 +82,7 @@ def _definitions(lesson: LessonText, subject: str) -> list[Passage]:
 
 
 def candidates(lesson: LessonText, topic: str) -> dict[Question, list[Candidate]]:
-    """An example shows one case, so it is the last place to look for the reason or the general steps. History differs."""
+    """An example is the last place to look for the reason or the general steps, unless it tells dated events."""
     story = {s for case, _ in cases(lesson, topic)[:1] if not case.count(DATE) for s in case.sentences}
 
     def general_first(passages: list[Passage]) -> list[Passage]:

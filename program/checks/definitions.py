@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from program.checks.words import FUNCTION_WORDS, content, find_words, is_noun, key, lemma, readings, tokens
+from program.checks.words import FUNCTION_WORDS, content, find_words, is_acronym, is_noun, key, lemma, readings, tokens
 
 # In the patterns below, § stands for the term.
 _A = r"(?:(?:an?|the|each|every|one|its|their|your|this|these|our) )?"
@@ -55,10 +55,11 @@ _PRAISE = re.compile(
 def find_term(term: str, text: str) -> list[tuple[int, int]]:
     """Where a term stands in a text, in any inflection."""
     wanted, (words, lemmas) = key(term).split(), _lemmas(text)
+    any_case = not (is_acronym(term) and readings(term))  # GET is not "get"
     return [
         (words[at].start(), words[at + len(wanted) - 1].end())
         for at in range(len(words))
-        if wanted and lemmas[at : at + len(wanted)] == wanted
+        if wanted and lemmas[at : at + len(wanted)] == wanted and (any_case or is_acronym(words[at][0]))
     ]
 
 

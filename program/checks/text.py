@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -147,7 +148,11 @@ class _Run:
 
     def sentences(self, like: Sentence) -> Iterator[Sentence]:
         end = 0
-        for text in split_sentences(self.text) if like.kind == "text" else [self.text.strip()]:
+        # A mark after a full stop ends a sentence, even where "V." could be an initial.
+        noted = {*(at for at, _ in self.marks), *self.background}
+        stops = [0, *sorted(at for at in noted if self.text[:at].endswith((".", "!", "?"))), len(self.text)]
+        texts = [text for a, b in pairwise(stops) for text in split_sentences(self.text[a:b])]
+        for text in texts if like.kind == "text" else [self.text.strip()]:
             start = max(self.text.find(text, end), end)
             end = start + len(text)
             yield replace(

@@ -31,6 +31,9 @@ from signatures.judging import ReadPassage
 NAMES = ("what", "why", "how", "specific", "finished")
 CLEAR = 2.5
 """A score this far over the present threshold ends a search: further passages could not move the fit."""
+EASY_PASSED = 0.85
+PULL = 0.05
+"""Where the data leave room, a threshold stays near 0, the model's own yes or no."""
 NONE = -30.0
 SOUND_WEIGHT = 3
 """Most lessons do not have a given defect, so a false alarm is the more costly mistake."""
@@ -46,13 +49,14 @@ def difficulty(text):
 
 
 def fit_difficulty(pairs):
-    """The middle of the limits that best tell an elementary text from as much of its advanced version."""
+    """The limit that lets most elementary texts pass. As much of each advanced version shows what it catches."""
     easy = np.array([difficulty(row["lesson"]) for row in pairs])
     hard = np.array([difficulty(" ".join(row["sources"][0].split()[: len(row["lesson"].split())])) for row in pairs])
-    limits = np.arange(0.1, 0.8, 0.005)
-    accuracy = np.array([((easy <= limit).mean() + (hard > limit).mean()) / 2 for limit in limits])
-    print(f"C2: balanced accuracy {accuracy.max():.2f} on {len(pairs)} pairs")
-    return float(np.median(limits[accuracy >= accuracy.max() - 0.02]))
+    limit = float(np.quantile(easy, EASY_PASSED))
+    print(
+        f"C2: passes {(easy <= limit).mean():.2f} of the easy texts and fails {(hard > limit).mean():.2f} of the hard"
+    )
+    return limit
 
 
 def saved_scorer(path):
@@ -110,7 +114,10 @@ def fit(check, data):
     def loss(thresholds):
         passes = np.array([chance(check, scores, thresholds) for _, scores, _ in data])
         fails = np.array([row[2] for row in data])
-        return -np.where(fails, np.log(1.02 - passes), SOUND_WEIGHT * np.log(0.02 + passes)).sum()
+        return (
+            -np.where(fails, np.log(1.02 - passes), SOUND_WEIGHT * np.log(0.02 + passes)).sum()
+            + PULL * (thresholds**2).sum()
+        )
 
     start = [fitted(name) for name in (NAMES[:3] if check == "C4" else NAMES[3:])]
     return minimize(loss, start, method="Nelder-Mead").x
