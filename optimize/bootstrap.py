@@ -8,7 +8,7 @@ from memory.programs import Demo, Prompt
 from optimize.tasks import Exercise
 from optimize.trial import Student, Trial, example_of, total
 from program.compiled import demo_of
-from program.writing.wording import RETRY_TEMPERATURE
+from program.writing.wording import COPIED_RUN, RETRY_TEMPERATURE
 
 CANDIDATES = 3
 """Demos that are tried for each job."""
@@ -58,6 +58,8 @@ def _demos(trial: Trial, prompt: Prompt, exercises: list[Exercise]) -> list[Demo
     fresh = [each for each in short if not any(_shows(demo, each) for demo in prompt.of_job(each.part.job))]
     if not fresh:
         return []
+    # The answer to a very short text has little to teach.
+    fresh.sort(key=lambda each: len(each.part.text.split()) < COPIED_RUN)
     # Without a threshold any score would pass, and with more errors allowed an outage would be only logged.
     optimizer = dspy.BootstrapFewShot(
         _score, metric_threshold=1.0, max_bootstrapped_demos=CANDIDATES, max_labeled_demos=0, max_errors=1

@@ -57,10 +57,13 @@ class Metric:
         self.studio, self.runner, self.recurring = studio, runner, recurring
 
     def __call__(self, exercise: Exercise, reply: str) -> Marks:
-        writer, slot, text = exercise.writer, exercise.slot, " ".join(reply.split())
+        writer, slot = exercise.writer, exercise.slot
+        assert slot.job is not None
+        answer = slot.job.answer(reply)
+        text = " ".join(answer.split())
         whole = list(self._reply_faults(exercise, text))
-        if slot.job in jobs.POOLED and slot.spans:
-            statements = [(line, line.offers[0]) for line in writer.spread(slot, reply) if line.offers]
+        if slot.job in jobs.POOLED:
+            statements = [(line, line.offers[0]) for line in writer.spread(slot, answer) if line.offers]
         else:
             statements = [(slot, text)]
         faults = [[*whole, *self._faults(writer, *statement)] for statement in statements] or [whole]
@@ -124,7 +127,9 @@ def _says_less(exercise: Exercise, text: str) -> bool:
     slot, said = exercise.slot, set(words.content(exercise.writer.plainer(text)))
     assert slot.job is not None
     if not slot.spans:
-        return len(said) < KEEP_SHARE * min(len(set(words.content(reply))) for _, reply in slot.job.demos)
+        return len(said) < KEEP_SHARE * min(
+            len(set(words.content(slot.job.answer(shown)))) for _, shown in slot.job.demos
+        )
     # Hard words are meant to be replaced, so only the others must still be there.
     given = set(words.content(exercise.part.text))
     wanted = given - set(words.content(exercise.part.replace))
