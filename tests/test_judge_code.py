@@ -48,6 +48,7 @@ def standalone(text, topic="Leaves"):
         "Air enters through a stoma. This is a tiny hole in the leaf.",
         "- **Stoma**: a tiny hole in a leaf.",
         "**Stoma.** A tiny hole in a leaf.",
+        "Air enters a stoma. You can think of a stoma as a tiny door.",
         "“Stoma” means a tiny hole.",
         "A leaf has a tiny hole for air. We call this hole a stoma.",
         "| Word | Meaning |\n|---|---|\n| Stoma | A tiny hole in a leaf |",
@@ -129,6 +130,7 @@ def test_the_audience_sets_the_standard():
         ("Gas moves as in Figure 3.", Pattern.OUTSIDE_REFERENCE),
         ("The table below gives the sizes.", Pattern.OUTSIDE_REFERENCE),
         ("Follow the blue arrow in the diagram.", Pattern.OUTSIDE_REFERENCE),
+        ("Take the numbers from the worksheet.", Pattern.OUTSIDE_REFERENCE),
         ("Use the rule from the previous lesson.", Pattern.OUTSIDE_REFERENCE),
         ("As you already know, there are two kinds.", Pattern.OUTSIDE_REFERENCE),
         ("There are three steps:\n\n1. Cut it.\n2. Dry it.", Pattern.MISSING_STEP),
@@ -145,6 +147,7 @@ def test_what_a_learner_cannot_follow_alone(text, pattern):
     [
         "The table below gives the sizes.\n\n| Leaf | Size |\n|---|---|\n| Oak | 9 |",
         "![A leaf](leaf.png)\n\nThe picture above shows a leaf.",
+        "Think of a painter. She fills the drawing with green.",
         "Ana draws a map. The map shows her garden.",
         'The book says, "See Figure 3."',
         "Leaves are green. To learn more, read Chapter 3 of any plant book.",

@@ -6,10 +6,14 @@ from functools import lru_cache
 
 from program.checks.words import FUNCTION_WORDS, content, find_words, is_acronym, is_noun, key, lemma, readings, tokens
 
+_USES = 3
+_REACH = 400
+"""Characters on each side of a term in which its definition is sought."""
+
 # In the patterns below, § stands for the term.
 _A = r"(?:(?:an?|the|each|every|one|its|their|your|this|these|our) )?"
 _OPENS = rf"(?:^|[,;:] |\b(?:and|but|while|so|that) ){_A}(?:(?:word|term|name) )?"
-_ASIDE = r"(?: \([^)]*\)|, (?:or|also|short for|often)\b[^,]*,| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
+_ASIDE = r"(?: \([^)]*\)|, (?:or|also|short for|often|in \w+ (?:words|terms)|put simply)\b[^,]*,| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
 _IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
 _MEANS = (
     r"(?:(?:just|simply) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
@@ -24,12 +28,16 @@ _STATED = (
     re.compile(rf"{_OPENS}§{_ASIDE} {_IS} (?P<gloss>.+)", re.IGNORECASE),
     re.compile(rf"§(?: it| them)?{_ASIDE},? (?:which |that )?{_MEANS},? (?P<gloss>.+)", re.IGNORECASE),
 )
+_INTRODUCED = re.compile(
+    rf"(?:think of {_A}§ as|by §,? we mean|the (?:word|term|name) § for|§ that (?:is|are)(?= an? )) (?P<gloss>.+)",
+    re.IGNORECASE,
+)
 _NAMED = re.compile(rf"\b{_CALLED} {_A}(?:[\w-]+ (?:or|and) {_A})?§", re.IGNORECASE)
 _POINTED = re.compile(
     rf"(?:\b(?:this|these|that|those|it|they|the (?:answer|result))\b(?: [\w-]+){{0,7}}? (?:is|are|gives)"
-    rf"|\w+(?: \w+){{3,}} (?:is|are)) {_A}§(?:[.,:;!]| of | and |$)"
+    rf"|\w+(?: \w+){{3,}} (?:is|are)) {_A}(?:\w+['’]s )?§(?:[.,:;!]| of | and |$)"
     rf"|\bmeasur\w+ (?:[\w-]+ ){{0,3}}in (?:units of )?§|\bunits? (?:\w+ ){{1,4}}§"
-    rf"|\w \({_A}§\)|\w(?:, or| [–—-]|—|:) {_A}§[.,;]|\w, (?:an?|the) §[.;]",
+    rf"|\w \({_A}§\)|\w(?:, or| [–—-]|—|:) {_A}§[.,;]|\w, (?:an?|the|its|their) §[.;]",
     re.IGNORECASE,
 )
 _BESIDE = re.compile(
@@ -70,9 +78,9 @@ def _lemmas(text: str) -> tuple[list[re.Match[str]], list[str]]:
 
 
 def _marked(term: str, text: str) -> Iterator[str]:
-    for start, end in find_term(term, text):
+    for start, end in find_term(term, text)[:_USES]:
         owns = "'s" if text[start:end].endswith(("'s", "’s")) else ""
-        yield re.sub(r"[\"“”‘]|['’](?!\w)|(?<![\w§])'", "", f"{text[:start]}§{owns}{text[end:]}")
+        yield re.sub(r"[\"“”‘]|['’](?!\w)|(?<![\w§])'", "", f"{text[:start][-_REACH:]}§{owns}{text[end:][:_REACH]}")
 
 
 def _names_a_thing(gloss: str) -> bool:
@@ -102,7 +110,7 @@ def stated_meaning(term: str, text: str, before: str = "") -> str | None:
             return f"{before} {marked}"
         if (found := _STATED[0].search(marked)) and _names_a_thing(found["gloss"]):
             return found["gloss"]
-        if found := _STATED[1].search(marked):
+        if found := _STATED[1].search(marked) or _INTRODUCED.search(marked):
             return found["gloss"]
     return None
 
@@ -141,6 +149,8 @@ def describes_role(term: str, text: str, stressed: bool) -> str | None:
             r"(?:§['’]s (?:job|task|role)|(?:job|task|role) of \w+ §) is (.+)|^to § is (.+)", marked, re.I
         ):
             return found[1] or found[2]
+        if found := re.match(r"§ ((?:captures?|represents?|(?:turns?|changes?|converts?) .{1,30} into) .+)", marked):
+            return found[1]
         found = re.match(rf"{opening}§ (?:can |will )?(?P<gloss>(?P<verb>\w+) .+)", marked, re.IGNORECASE)
         if found and found["verb"] not in FUNCTION_WORDS and "VERB" in readings(found["verb"]):
             return found["gloss"] if len(content(found["gloss"])) >= 3 else None

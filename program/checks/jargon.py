@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from program.checks import words
 from program.checks.audience import standard_for
 from program.checks.definitions import describes_role, find_term, meaning
+from program.checks.subject import subject_of
 from program.checks.terms import UNCOMMON, Term, in_topic, technical_terms
 from program.checks.text import LessonText, Sentence, parse_lesson
 from signatures.checks import Finding
@@ -94,10 +95,16 @@ def unclear(term: str, gloss: str, known: set[str]) -> str | None:
     return None
 
 
+def _is_stray_acronym(term: str, topic: str) -> bool:
+    """Like HTTP in 'HTTP redirects': neither the subject itself nor spelt out there."""
+    rest = subject_of(topic).replace(term, "")
+    return words.is_acronym(term) and bool(words.content(rest)) and not in_topic(term, rest)
+
+
 def _fault(use: Use, sentences: list[Sentence], known: set[str], topic: str) -> Finding | None:
     term, first = use.term.text, use.places[0]
     clear = [at for at, gloss in use.glosses.items() if not unclear(term, gloss, known)]
-    if in_topic(term, topic) and (clear or not words.is_acronym(term)):
+    if in_topic(term, topic) and (clear or not _is_stray_acronym(term, topic)):
         return None  # The topic may be named before it is explained, and C4 asks what it is.
     at = first
     if clear:

@@ -26,7 +26,8 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _STAKES = re.compile(
-    r"\b(?:why|help\w*|useful|important|importance|matters|benefit\w*|lets|let you|makes it|so that|allows?|enables?|without"
+    r"\b(?:why|help\w*|useful|important|importance|matters|benefit\w*|lets|let you|makes it"
+    r"|so that|allows?|enables?|without"
     r"|depends? on|rel(?:y|ies) on|saves?|protects?|prevents?|avoids?|thanks to|problems?|affects?|easier|faster"
     r"|cheaper|better|safer?|wrong|mistakes?|risks?|danger\w*|lost|lose|forget|trust\w*|essential|vital|because|cannot"
     r"|today|(?:you|we|people) (?:can|need|want|do not)|still|reasons?|lives|life|so)\b",

@@ -40,6 +40,19 @@ _POINTERS = (
     _pattern(
         rf"\b(?:we|you) (?:\w+ )?{_TAUGHT} (?:\w+ ){{0,4}}(?P<thing>last (?:week|time|term)|yesterday|in class)\b"
     ),
+    _pattern(
+        r"\b(?:the|your|this) (?:\w+ )?(?P<thing>diagram|illustration|drawing|(?:flow ?)?chart|screenshot|handout"
+        r"|worksheet|appendix|(?:course|class|lecture) (?:video|notes|slides|book)|attached \w+)\b"
+    ),
+    _pattern(
+        rf"\b(?:(?:rows?|columns?) of|(?:red|blue|green|yellow|dotted|dashed|shaded) \w+ (?:in|of|on(?! the table))) "
+        rf"the (?:\w+ )?(?P<thing>{_PICTURE}|table)\b"
+    ),
+    _pattern(r"\b(?:refer to|consult|see) (?:the|your) (?:\w+ )?(?P<thing>documentation|manual|notebook|paper) for\b"),
+    _pattern(r"\b(?:earlier in (?:this|the) (?P<thing>course|series|book|term))\b"),
+    _pattern(r"\b(?P<thing>\w+day)['’]s (?:lesson|class|lecture)\b(?<!today's lesson)(?<!today’s lesson)"),
+    _pattern(r"\b(?:the way|as) your (?P<thing>teacher|instructor|trainer) (?:showed|taught|told|explained)\b"),
+    _pattern(r"\bwe (?P<thing>built|wrote|installed|set up|studied|shared) (?:before|previously|last time)\b"),
     _pattern(r"^(?P<thing>last (?:week|time)|previously),? we\b"),
     _pattern(rf"\b(?:have|has) (?:already )?(?:watched|read|done|finished) the (?P<thing>{_MEDIA})\b"),
 )
@@ -85,10 +98,13 @@ def _outside(lesson: LessonText, topic: str) -> Iterator[Finding]:
     prose = lesson.prose
     for at, sentence in enumerate(prose):
         text = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”", "…", sentence.text)
+        imagined = any(_SCENE.search(s.text) for s in prose[max(at - 3, 0) : at] if s.block == sentence.block)
         if _OPTIONAL.search(text) or _SCENE.search(text):
             continue
         for found in (found for pointer in _POINTERS for found in pointer.finditer(text)):
             thing = found["thing"].lower()
+            if imagined and re.fullmatch(_PICTURE, thing) and not re.search(r"\d|above|below", found[0]):
+                continue
             if not _is_there(thing, lesson) and not _is_subject(thing, found[0].lower(), prose[: at + 1], topic):
                 reason = f"“{found[0].strip(',;( ')}” points to something that is not in the lesson."
                 yield _finding(
