@@ -1,5 +1,6 @@
 """Works out what each sentence of a lesson cites, even after the lesson has been edited."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -157,7 +158,9 @@ def _belongs(before: Claim, claim: Claim, words: set[str]) -> bool:
     sentence, own = before.sentences[0], content(before.text)
     free = not (before.cited or before.statement or sentence.background or sentence.text.endswith("?"))
     drawn = sum(word in words for word in own) >= max(2, _DRAWN_FROM * len(own))
-    return free and drawn and sentence.block == claim.sentences[0].block
+    # A quotation copied from the source is uncited in our lessons, and sound as it stands.
+    copied = any(before.text in span.text for span in claim.spans) and re.search('["“”]', before.text)
+    return free and drawn and not copied and sentence.block == claim.sentences[0].block
 
 
 def _plain(parts: tuple[str, ...]) -> tuple[str, ...]:

@@ -12,11 +12,12 @@ from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
-from knowledge.documents import read_source
 from memory.proofs import read_proof
 from program.checks.text import parse_lesson
+from program.gather import read_documents
 from program.markdown import render
 from program.proof.accuracy import check_accuracy
+from program.settings import load_settings
 from signatures.checks import Case
 from signatures.events import ignore
 from tests.benchmarks.saved import saving_prover
@@ -103,9 +104,7 @@ def main() -> None:
 
     for folder in args.folders:
         proof = read_proof(folder / "proof.json")
-        documents = [
-            document for source in proof.sources for document in read_source(str(folder / source.location), print)
-        ]
+        documents = read_documents([source.location for source in proof.sources], load_settings(), print)
         case = Case(
             text="",
             spans=[span for document in documents for span in document.spans],
