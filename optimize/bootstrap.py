@@ -8,7 +8,8 @@ from memory.programs import Demo, Prompt
 from optimize.tasks import Exercise
 from optimize.trial import Student, Trial, example_of, total
 from program.compiled import demo_of
-from program.writing.wording import COPIED_RUN, RETRY_TEMPERATURE
+from program.writing.screen import COPIED_RUN
+from program.writing.wording import RETRY_TEMPERATURE
 
 CANDIDATES = 3
 """Demos that are tried for each job."""
