@@ -13,7 +13,10 @@ _REACH = 400
 # In the patterns below, § stands for the term.
 _A = r"(?:(?:an?|the|each|every|one|its|their|your|this|these|our) )?"
 _OPENS = rf"(?:^|[,;:] |\b(?:and|but|while|so|that) ){_A}(?:(?:word|term|name) )?"
-_ASIDE = r"(?: \([^)]*\)|, (?:or|also|short for|often|in \w+ (?:words|terms)|put simply)\b[^,]*,| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
+_ASIDE = (
+    r"(?: \([^)]*\)|, (?:or|also|short for|often|in \w+ (?:words|terms)|put simply)\b[^,]*,"
+    r"| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
+)
 _IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
 _MEANS = (
     r"(?:(?:just|simply) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
