@@ -68,7 +68,7 @@ class Generator(dspy.Module):
             writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
         for _ in range(rounds - first):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
-            revision.fill_out(plan, planner)
+            revision.fill_out(plan, planner, margin=-40 if first else 40)  # a first draft's definitions are yet to come
             empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
             retell(plan, empty)
             again = [
@@ -77,9 +77,9 @@ class Generator(dspy.Module):
             writer.fill([*again, *glossary.wanted()])
         writer.settle([*plan.slots, *glossary.entries.values()], last=True)
         plan.restore()
-        writer.settle(revision.fill_out(plan, planner), last=True)
         glossary.resolve()
         writer.limit_copies()
+        writer.settle(revision.fill_out(plan, planner, margin=30), last=True)
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

@@ -78,7 +78,7 @@ def _section(section: Section, numbers: dict[tuple[str, str, str], int]) -> str:
 def _sentence(statement: Statement) -> str:
     text = escape(statement.text)
     if statement.term:
-        term = re.compile(rf"(?<![\w`-]){re.escape(statement.term)}(?:e?s)?(?![\w`-])", re.IGNORECASE)
+        term = re.compile(rf"(?<![\w`-]){re.escape(statement.term.removesuffix('s'))}(?:e?s)?(?![\w`-])", re.IGNORECASE)
         found = next((m for m in term.finditer(text) if text.count("`", 0, m.start()) % 2 == 0), None)
         if found:
             text = f"{text[: found.start()]}**{found[0]}**{text[found.end() :]}"

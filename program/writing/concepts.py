@@ -77,11 +77,18 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         term, definition = concept.term, concept.spans[0]
         later = [other for other in known[at + 1 :] if not mentions(other, term)]
         pool = [s for s in _around(survey, term, definition) if not any(mentions(other, s.text) for other in later)]
-        pool = [span for span in pool if survey.burden(span, known) < LIGHT]
+        pool = [span for span in pool if survey.burden(span, known) < LIGHT and len(span.text.split()) <= 32]
         concept.facts = _pick(survey, term, pool, taken, known, survey.passage(definition))
         concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
-    for heading, pool in [*_sections(survey), *((word, survey.uses(word)[:8]) for word in survey.key_words[:10])]:
-        repeats = any(mentions(concept.heading, heading) or mentions(heading, concept.heading) for concept in concepts)
+    phrases = sorted((term for term in survey.terms if " " in term and survey.weight(term) > 1.7), key=survey.weight)
+    named = [(term, survey.uses(term)[:8]) for term in (*phrases[::-1], *survey.key_words[:10])]
+    for heading, pool in [*_sections(survey), *named]:
+        repeats = any(
+            mentions(concept.heading, heading)
+            or survey.alike(heading, concept.heading) > 0.7
+            or heading in concept.term.split()
+            for concept in concepts
+        )
         if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
             facts = _opening(survey, [span for span in pool if span not in taken], known)
             taken.update(facts)

@@ -75,6 +75,16 @@ def plainer(text: str, keep: Container[str]) -> str:
     return text
 
 
+def unletter(text: str, letters: Container[str]) -> str:
+    """'The voltage V' is just 'the voltage' away from its formula, and a lone 'resource B' is 'another resource'."""
+    if "=" in text:
+        return text
+    text = re.sub(r"(?<=[a-z]{4}) ([A-Z])(?=[ ,.])", lambda found: "" if found[1] in letters else found[0], text)
+    return (
+        text if re.search(r"[a-z] A\b", text) else re.sub(r"\b(resource|point|place|server) B\b", r"another \1", text)
+    )
+
+
 def spell_units(text: str) -> str:
     """'2.5 A' becomes '2.5 amperes'."""
     return re.sub(rf"(?<=\d) ({'|'.join(_UNITS)})(?![\w/])", lambda found: f" {_UNITS[found[1]][0]}s", text)
@@ -90,6 +100,17 @@ def unit_meaning(term: str) -> list[str]:
 
 def upper(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def tidy(text: str) -> str:
+    """Mends the article and the capital that a grammar can force wrongly on a definition's first words."""
+    text = re.sub(r"^An (?=[b-df-gj-np-tv-z])", "A ", re.sub(r"^A (?=[aeio][a-z])", "An ", text))
+    return upper(text)
+
+
+def drop_aside(text: str, term: str) -> str:
+    """The text without any brackets that hold the term."""
+    return re.sub(rf" \([^()]*\b{re.escape(term)}\b[^()]*\)", "", text)
 
 
 def _lower(text: str) -> str:

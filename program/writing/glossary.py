@@ -18,6 +18,7 @@ from signatures.lesson import DEFAULT_AUDIENCE
 
 KEY_WORDS = 3
 """The subject's most used words are explained too, though they may look like everyday English."""
+SAME_MEANING = 0.75
 CENTRAL = 3
 """A term with fewer uses than this is better replaced than taught."""
 
@@ -51,18 +52,18 @@ class Glossary:
     def _key_words(self) -> list[str]:
         if self.brief.audience != DEFAULT_AUDIENCE or any(slot.kept for slot in self.plan.slots):
             return []
-        named = " ".join(
-            slot.term for slot in self.plan.slots if slot.kind in ("definition", "background") and slot.text
-        )
+        named = {
+            words.key(slot.term) for slot in self.plan.slots if slot.kind in ("definition", "background") and slot.text
+        }
         letters = " ".join(slot.text for slot in self.plan.slots if slot.id.endswith(".letters"))
         # An author who marks terms has chosen which words need explaining.
         everyday = 4.2 if sum(bool(span.terms) for span in self.survey.spans) > 2 else 4.9
         key = [
             word for word in self.survey.key_words[:8] if words.frequency(word) < everyday or mentions(word, letters)
         ]
-        key = [word for word in key if len(self._users(word)) >= CENTRAL and not mentions(word, named)]
+        key = [word for word in key if len(self._users(word)) >= CENTRAL and word not in named]
         key.sort(key=lambda word: -self._weight(word))
-        return [word for word in key if not words.is_household(word) and not self._explained(word)][:KEY_WORDS]
+        return [word for word in key if not self._explained(word)][:KEY_WORDS]
 
     def _is_common_noun(self, term: str) -> bool:
         """Whether another word could stand in for it. None can for a name, like curl or POST, or a term we teach."""
@@ -114,6 +115,12 @@ class Glossary:
         if not self.survey.english:
             return
         self._lead_with_one_meaning()
+        for term in self.open_terms():
+            users = self._users(term)
+            bare = {slot: editing.drop_aside(slot.text, term) for slot in users}
+            if not any(mentions(term, text) for text in bare.values()) and not self.writer.proof_faults(bare, sure=0):
+                for slot in users:
+                    slot.text = bare[slot]
         while step := self._next_step():
             self.tried.add(step)
             if step.job is jobs.SWAP:
@@ -148,7 +155,7 @@ class Glossary:
         ]
         steps = [
             *rare,
-            *(entry for entry in entries if entry.kind == "definition"),
+            *(entry for entry in reversed(entries) if entry.kind == "definition"),
             *(swaps if len(glosses) > room else []),
             *(reversed(glosses) if room > 0 else []),
             *swaps,
@@ -160,12 +167,18 @@ class Glossary:
         return bool(entry and entry.text and entry not in self.tried)
 
     def _lead_with_one_meaning(self) -> None:
-        """Drops our own gloss of the subject where the sources' definition came out plain."""
-        for part in self.plan.parts:
-            gloss, stated, *_ = [*part.slots, None, None]
-            if gloss and stated and gloss.id.startswith("what.plain") and not gloss.kept and stated.text:
-                plain = not self.writer.hard_words(stated.text) and not re.search(r"\b[B-HJ-Z]\b", stated.text)
-                gloss.text = "" if plain and stated.term and self._serves(stated) else gloss.text
+        """Drops our own gloss of the subject where the sources' definition came out plain.
+
+        Where the sources have no definition, what was drawn from them must also be about what the gloss is about.
+        """
+        slots = {slot.id: slot for slot in self.plan.slots if slot.text and not slot.kept}
+        gloss, stated = slots.get("what.plain"), slots.get("what.is") or slots.get("what.is.1")
+        if not gloss or not stated:
+            return
+        if stated.drawn and self.survey.alike(gloss.text, stated.text) < SAME_MEANING:
+            stated.text = ""
+        elif self._serves(stated) and len(self.writer.hard_words(stated.text)) < 2:
+            gloss.text = ""
 
     def _replace(self, swap: Slot) -> None:
         """All uses of the term change, or none: the lesson never has two names for one thing."""
@@ -189,7 +202,10 @@ class Glossary:
         return [slot for slot in self.plan.slots if slot.kind != "code" and mentions(term, slot.text)]
 
     def _explained(self, term: str) -> bool:
-        return any(meaning(term, part) for slot in self._users(term)[:1] for part in split_sentences(slot.text))
+        return any(
+            re.match(rf"(?:An? |The )?{re.escape(term)}s? (?:is|are) (?:an?|the) ", slot.text, re.I)
+            for slot in self._users(term)
+        )
 
     def _serves(self, entry: Slot) -> bool:
         """Whether its words really explain the term."""

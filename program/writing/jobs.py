@@ -10,7 +10,8 @@ from signatures.writing import Part, Wording
 _SENTENCE = r"([^\n.`]|`[^`\n]+`|\.[0-9])+\.[\"”]?"
 
 _PLAIN = r"[^\n.?!0-9`]+"
-# In a form, § stands for the term. After "X is" a small model's likeliest word is "like", which defines nothing.
+# In a form, § stands for the term, and ¶ is where a retry is steered away from its last choice.
+# After "X is" a small model's likeliest word is "like", which defines nothing.
 _IS = r"§ (is|are|was|were|means) ([^l\n ]|l[^i])"
 
 
@@ -199,7 +200,7 @@ COMPARE = Job(
             "fold all your clothes, or leave some at home. Lossless is like folding, and lossy is like leaving some.",
         ),
     ),
-    rf"[^\n]+\nThink of {_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like {_PLAIN}\.",
+    rf"[^\n]+\nThink of ¶{_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like {_PLAIN}\.",
     90,
     "Pattern:",
 )

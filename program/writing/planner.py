@@ -113,19 +113,21 @@ class Planner:
         worth = {
             span: near[span]
             + survey.centrality[span]
-            - 0.15 * survey.burden(span, self.terms)
-            - 0.9 * (survey.lateness(span) if span.use == "body" else 0.3)
+            - (0.15 if whole else 0.04) * survey.burden(span, self.terms)
+            - 0.9 * (survey.lateness(span) if span.use == "body" else 0.45)
             - 0.2 * bool(_WORTH.search(span.text))
             - 0.15 * bool(re.search(r"\d", span.text))
             for span in survey.body
             if span.use != "glossary"
             and (self._about_subject(span, 5 if whole else 12) or (self.meaning and not whole))
             and not (survey.shown_after(span) or len(words.content(span.text)) < 4)
+            and not re.search(r"`|\b(?:we|our|this \w+)\b", span.text)
             and not (whole and len(survey.terms_in[span]) > 1)
+            and not any(mentions(term, " ".join(span.terms)) for term in self.terms)
             and not (whole and (self._runs_ahead(span) or survey.burden(span) >= LIGHT or span.use != "body"))
         }
         if not whole:
-            self.taken -= set(worth)
+            self.taken -= set(worth) - set(self.reasons)
         return self._best(worth, 2 if self.meaning else 3, 0.4 if whole else 0.0)
 
     def _is_defined_plainly(self) -> bool:
@@ -335,8 +337,12 @@ def retell(plan: Plan, slots: list[Slot]) -> None:
             slot.about = said("concept", 1 if part.slots[0].term else 2, [part])
         elif slot.job is jobs.SUM_UP and not slot.spans:
             stem = slot.id.removeprefix("remember.")
-            lead = next((s for s in plan.slots if s.text and s.is_fact and s.id.startswith(f"{stem}.")), None)
-            slot.job, slot.spans, slot.about = (slot.job, lead.spans, lead.text) if lead else (None, [], "")
+            lead = next(
+                (s for s in plan.slots if (s.text or s.spare) and s.is_fact and s.id.startswith(f"{stem}.")), None
+            )
+            slot.job, slot.spans, slot.about = (
+                (slot.job, lead.spans, lead.text or lead.spare) if lead else (None, [], "")
+            )
         elif slot.job is jobs.STORY:
             slot.about = f"{said('what', 1, plan.parts)} {said('how', 5, plan.parts)}"
         elif slot.job in (jobs.OPEN, jobs.BENEFIT):

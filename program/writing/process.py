@@ -74,9 +74,10 @@ def step_pools(survey: Survey, gist: str, terms: list[str], avoid: set[Span]) ->
         + 0.15 * min(len(_ACTION.findall(span.text)), 3)
         - 0.08 * min(len(_STATE.findall(span.text)), 3)
         + 0.06 * min(sum(mentions(term, span.text) for term in terms), 3)
+        + 0.3 * bool(re.search(r"\bfirst\b.*\bthen\b", span.text, re.IGNORECASE))
         + 0.2 * bool(_HOW_HEADING.search(span.heading))
         + 0.3 * any(_STAGES.search(s.text) for s in _run_from(survey, span, -1) if s.block == span.block)
-        - 0.1 * survey.burden(span, terms)
+        - 0.16 * survey.burden(span, terms)
         - 0.35 * (survey.lateness(span) if span.use == "body" else 0.4)
         for span in usable
     }

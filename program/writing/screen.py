@@ -8,6 +8,7 @@ from program.checks.audience import standard_for
 from program.checks.language import hard_sentence, read
 from program.proof.prover import Prover
 from program.writing import editing, jobs
+from program.writing.process import key_formula, symbols
 from program.writing.slots import Plan, Slot
 from program.writing.survey import Survey, leans, mentions
 from signatures.lesson import Brief
@@ -24,7 +25,7 @@ REWORD = "Do not copy the text word for word."
 _KEEP = "Keep closer to the words of the text."
 _LIGHT = "thing make use get help mean way kind call part happen matter"
 _ABOUT_THE_TASK = re.compile(
-    r"^(?:term|text|replace|fix):|\b(?:the|this) (?:given )?(?:text|term|passage) (?:says|means|states|is about)\b",
+    r"^(?:term|text|replace|fix):|\b(?:the|this) (?:given )?(?:text|passage) (?:\w+s|also|is about)\b",
     re.IGNORECASE,
 )
 
@@ -42,6 +43,8 @@ class Screen:
         self.standard = standard_for(brief.audience)
         self.easy_from = EASY_WORD / self.standard.allowance**0.5
         self.source_runs = runs(" ".join(span.text for span in survey.spans))
+        formula = key_formula(survey)
+        self.letters = {letter: name for letter, (name, _) in symbols(survey, formula).items()} if formula else {}
         named = [slot.term for slot in plan.slots if slot.kind == "definition"]
         self.taught = sorted({*named, *filter(survey.definitions, survey.terms)})
         self.excused = {*self.taught, *survey.background, *survey.key_words[:6], brief.topic}
@@ -50,7 +53,9 @@ class Screen:
         self.fixed_words |= {words.key(term) for span in survey.spans for term in span.terms}
 
     def plainer(self, text: str) -> str:
-        return editing.plainer(text, self.fixed_words) if self.survey.english and self.easy_from >= EASY_WORD else text
+        if not self.survey.english or self.easy_from < EASY_WORD:
+            return text
+        return editing.plainer(editing.unletter(text, self.letters), self.fixed_words)
 
     def hard_words(self, text: str) -> list[str]:
         """The words that a beginner may not know and that the lesson will not teach."""

@@ -38,7 +38,7 @@ _ASIDE = re.compile(
 )
 _MARKER = re.compile(
     r"^(?:(?:therefore|thus|however|moreover|furthermore|also|and|but|so|in addition|in short|in fact|in practice|"
-    r"of course|in particular|by contrast|in contrast|for this reason|to recap|again|now|remember|note|generally"
+    r"of course|for example|in particular|by contrast|in contrast|for this reason|to recap|again|now|remember|note|generally"
     r" speaking),|note(?: also)? that|note:|it turns out that|and|but|thus)\s+",
     re.IGNORECASE,
 )
@@ -51,20 +51,20 @@ _LEANS = re.compile(
 _LIKENESS = re.compile(r"\b(?:is|are|works?|acts?)(?: \w+)? (?:like|similar to)\b|\bthink of\b", re.IGNORECASE)
 # Words that tie a sentence to a moment in the author's own telling.
 _LOCAL = re.compile(
-    r"\b(?:now|here|again|our|we(?:['’]ve)?|also|other|second|third|instead|either|both|similar|really"
+    r"\b(?:now|here|again|our|we(?:['’]ve)?|also|other|first(?=,)|second|third|instead|either|both|similar|really"
     r"|the two|for (?:example|instance)"
     r"|(?:this|that|these) \w+)\b",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(
-    r"\b(?:two|three|four|five|several) (?:\w+ ){0,2}(?:facts|points|parts|components|things)\b[^:]*$"
+    r"\b(?:two|three|four|five|several) (?:\w+ ){0,2}(?:facts|points|parts|components|things)\b[^:]*$", re.IGNORECASE
 )
 _EMPTY_IT = re.compile(r"it(?: is|['’]s) (?:\w+ ){1,3}(?:to|that)\b|it turns out", re.IGNORECASE)
 
 
 def plain(span: Span) -> str:
     """A span's text without the words that tie it to its paragraph."""
-    text = _MARKER.sub("", span.text)
+    text = _MARKER.sub("", _MARKER.sub("", span.text))
     if span.use == "glossary":
         text = text.split("; ")[0].rstrip(".")
     return upper(text) if span.kind == "text" and text != span.text else text
@@ -131,7 +131,9 @@ class Survey:
         if span.use == "glossary":
             return True
         opens = not span.text[0].islower() or not words.readings(span.text.split()[0])
-        leads_in = span.text.endswith(":") and bool(self.shown_after(span))
+        leads_in = span.text.endswith(":") and bool(
+            self.shown_after(span) or re.search(r"\bfirst\b.*\bthen\b", span.text)
+        )
         return opens and (span.item > 0 or span.text.rstrip("\"”’')").endswith(".") or leads_in)
 
     def shown_after(self, span: Span) -> Span | None:
@@ -219,6 +221,11 @@ class Survey:
         symbols = len(re.findall(r"[=^∝Δ]|\b[B-HJ-Z]\b", text))
         local = len(_LOCAL.findall(plain(passage[0]))) + len(re.findall(r"[$£€]\d", text)) + len(passage) - 1
         local += 2 * (len(words.content(text)) < 5)
+        terms += 0.2 * sum(
+            word.islower() and words.frequency(word) < 3.9
+            for word in words.tokens(text)
+            if words.lemma(word) not in free
+        )
         return terms + 0.3 * symbols + 0.4 * local + max(len(text.split()) - 24, 0) / 20
 
     @cached_property

@@ -14,7 +14,7 @@ from program.proof.prover import Prover
 from program.writing import editing, jobs, pooling
 from program.writing.screen import REWORD, Screen
 from program.writing.slots import Plan, Slot
-from program.writing.survey import Survey
+from program.writing.survey import Survey, told
 from signatures.events import Draft
 from signatures.lesson import DEFAULT_AUDIENCE, Brief
 from signatures.writing import Part, Wording
@@ -77,7 +77,9 @@ class Writer(Screen):
             id=id,
             job=job.instruction,
             start=job.start if self.survey.english else "",
-            form=job.form.replace("§", _name_pattern(slot)) if self.survey.english else "",
+            form=job.form.replace("§", _name_pattern(slot)).replace("¶", _other_image(slot))
+            if self.survey.english
+            else "",
             max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
             temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
             topic=self.brief.topic if "topic" in shown else "",
@@ -91,12 +93,19 @@ class Writer(Screen):
         return pooling.spread(pool, self.plainer(reply), self.survey)
 
     def _variants(self, slot: Slot, text: str) -> list[str]:
-        """A small model often ends on a claim of its own, so such a reply is tried without its last sentence too."""
-        text = self.plainer(text) if slot.job is not jobs.SWAP else text
+        """A small model often ends on a claim of its own, or runs on, so such a reply is tried without its last sentence too."""
+        if slot.job is jobs.SWAP:
+            return [text]
+        text = editing.tidy(self.plainer(text))
+        if slot.job in (jobs.DEFINE, jobs.GLOSS) and (opening := self.survey.opening(slot.term)).startswith(
+            ("A ", "An ")
+        ):
+            text = re.sub(rf"^{re.escape(slot.term)} is\b", lambda _: opening, text, flags=re.IGNORECASE)
         *rest, last = split_sentences(text) or [""]
         said = set(words.content(last))
         invented = len(said - set(words.content(self.plainer(slot.about)))) > len(said) / 2
-        return [text, " ".join(rest)] if slot.spans and rest and invented else [text]
+        spare = invented if slot.spans else slot.kind == "analogy" and " like " in " ".join(rest[1:])
+        return [text, " ".join(rest)] if rest and spare else [text]
 
     def _try_offers(self, slots: list[Slot]) -> None:
         """Gives each slot its first offer that passes, and notes what was wrong with the others."""
@@ -109,7 +118,8 @@ class Writer(Screen):
                 if not slot.fix:
                     self._accept(slot, text)
                 elif not faults[slot]:
-                    slot.spare = text if not slot.spare or slot.fix == REWORD else slot.spare
+                    better = slot.fix == REWORD if slot.spans else len(text) < len(slot.spare)
+                    slot.spare = text if better or not slot.spare else slot.spare
                     slot.offers[:0] = self._recast(slot, text)
 
     def _accept(self, slot: Slot, text: str) -> None:
@@ -150,10 +160,14 @@ class Writer(Screen):
                 slot.text = ""
 
     def is_redundant(self, slot: Slot) -> bool:
-        """Whether a neighbour has already said what an empty slot would."""
+        """Whether its neighbours have said all that an empty slot would. If they said a part, it keeps the rest."""
         if not slot.spans or slot.kind == "definition" or slot.kept or slot not in self.plan.slots:
             return False
-        return any(other.text and other.spans == slot.spans for other in self.plan.part_of(slot).slots)
+        said = {span for other in self.plan.part_of(slot).slots if other.text for span in other.spans}
+        if slot.drawn and (left := [span for span in slot.spans if span not in said]) and left != slot.spans:
+            slot.spans, slot.spare = left, ""
+            slot.about = told(dict.fromkeys(part for span in left for part in self.survey.passage(span)))
+        return said.issuperset(slot.spans)
 
     def _from_source(self, slot: Slot) -> list[str]:
         if not slot.spans or slot.job in jobs.POOLED or any(span.kind != "text" for span in slot.spans):
@@ -165,6 +179,12 @@ class Writer(Screen):
             bare = opening.endswith(" is") and not re.match(r"(?:an?|the|one|how|what|when) ", gloss)
             text = f"{opening} {('an ' if gloss[:1] in 'aeiou' else 'a ') * bare}{gloss}"
         return [text]
+
+
+def _other_image(slot: Slot) -> str:
+    """Told not to say 'thermostat', a small model says it. Barring the first letter works."""
+    last = re.match(r"Think of an? ([a-z])", slot.spare)
+    return f"an? [^{last[1]} ]" if last else ""
 
 
 def _name_pattern(slot: Slot) -> str:
