@@ -59,11 +59,11 @@ def subject_terms(survey: Survey) -> list[str]:
 
 def is_furniture(heading: str) -> bool:
     """Whether a heading names a part of a document and not a subject."""
-    return not heading or bool(_FURNITURE.search(heading))
+    return not words.tokens(heading) or bool(_FURNITURE.search(heading))
 
 
 def tidy_heading(heading: str) -> str:
-    heading = re.sub(r"^[\d.]+\s+", "", heading).strip(" :")
+    heading = re.sub(r"^(?:[\d.]+|[A-Z]\.)\s+", "", heading).strip(" :")
     return heading.title() if heading.isupper() and len(heading) > 6 else heading[:1].upper() + heading[1:]
 
 
@@ -81,7 +81,7 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         concept.facts = _pick(survey, term, pool, taken, known, survey.passage(definition))
         concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
     phrases = sorted((term for term in survey.terms if " " in term and survey.weight(term) > 1.7), key=survey.weight)
-    named = [(term, survey.uses(term)[:8]) for term in (*phrases[::-1], *survey.key_words[:10])]
+    named = [(survey.as_written(term), survey.uses(term)[:8]) for term in (*phrases[::-1], *survey.key_words[:10])]
     for heading, pool in [*_sections(survey), *named]:
         repeats = any(
             mentions(concept.heading, heading)

@@ -38,7 +38,8 @@ _ASIDE = re.compile(
 )
 _MARKER = re.compile(
     r"^(?:(?:therefore|thus|however|moreover|furthermore|also|and|but|so|in addition|in short|in fact|in practice|"
-    r"of course|for example|in particular|by contrast|in contrast|for this reason|to recap|again|now|remember|note|generally"
+    r"of course|for example|in particular|"
+    r"by contrast|in contrast|for this reason|to recap|again|now|remember|note|generally"
     r" speaking),|note(?: also)? that|note:|it turns out that|and|but|thus)\s+",
     re.IGNORECASE,
 )
@@ -113,7 +114,7 @@ class Survey:
         return [span for span in whole if not leans(self.passage(span)[0].text)] or self.prose
 
     def states(self, span: Span) -> bool:
-        size = len(span.text.split())
+        size = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+", span.text))  # some scripts have no spaces
         asks = span.text.rstrip("\"”’')").endswith(("?", "!", "…"))
         myth = MYTH.search(span.text) or self.sources.is_myth(span)
         fit = span.kind == "text" and span.is_evidence and 4 <= size <= 70 and not span.text.startswith("(")
@@ -204,9 +205,10 @@ class Survey:
         return upper(f"{article}{term} {'are' if plural else 'is'}")
 
     def as_written(self, term: str) -> str:
-        """In lower case if the capital only came from opening a sentence."""
+        """With the sources' own capitals, except one that only came from opening a sentence."""
         lower = term[:1].lower() + term[1:]
-        return lower if any(lower in span.text for span in self.prose) else term
+        forms = (lower, term, term.upper())
+        return next((form for form in forms if any(form in span.text for span in self.prose)), term)
 
     def is_taught(self, term: str) -> bool:
         return term in self.background or bool(self.definitions(term))

@@ -93,7 +93,7 @@ class Writer(Screen):
         return pooling.spread(pool, self.plainer(reply), self.survey)
 
     def _variants(self, slot: Slot, text: str) -> list[str]:
-        """A small model often ends on a claim of its own, or runs on, so such a reply is tried without its last sentence too."""
+        """A small model often runs on or ends on a claim of its own, so the last sentence may have to go."""
         if slot.job is jobs.SWAP:
             return [text]
         text = editing.tidy(self.plainer(text))
