@@ -57,3 +57,11 @@ def test_an_edit_that_is_wrong_or_unjudged_is_not_exported(bench):
     bench.fail("judge", ModelError("The model is down."))
     assert export("out", "--force").exit_code == 4
     assert not (bench.out / "exports").exists()
+
+
+def test_a_refused_edit_is_not_let_through_as_the_last_run(bench):
+    edit(bench, "101 litres", "999 litres")
+    assert export().exit_code == export().exit_code == 1
+    edit(bench, "999 litres", "101 full litres")
+    assert export("--format", "handout").exit_code == 0
+    assert "101 full litres" in (bench.out / "exports" / "handout.html").read_text()

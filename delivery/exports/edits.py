@@ -18,6 +18,9 @@ from signatures.sources import Material
 if TYPE_CHECKING:
     from program.steps import Start
 
+_EDIT_IN = "edit-in"
+"""The journal entry that names the folder whose edited lesson a run judged."""
+
 
 def locate(studio: Studio, target: str) -> tuple[Record, Path | None]:
     """The lesson as it was delivered, and its folder if that still holds it. `target` is a folder or a run."""
@@ -28,6 +31,9 @@ def locate(studio: Studio, target: str) -> tuple[Record, Path | None]:
             raise InputError(f"{folder} has no {PROOF}. Name a folder that `lessonproof run` wrote, or a run's id.")
         return restore(read_proof(folder / PROOF)), folder
     record = studio.runs.get(target)
+    if target == "last" and (edited := studio.runs.journal(record.run_id, "steps").get(_EDIT_IN)):
+        # An earlier export made this run. Its edit may have been refused, or corrected since.
+        return locate(studio, edited)
     with suppress(InputError):  # the folder is gone
         if record.out and read_proof(Path(record.out) / PROOF).run_id == record.run_id:
             return record, Path(record.out)
@@ -42,11 +48,13 @@ def judge_edit(studio: Studio, record: Record, folder: Path, emit: Emit, web: bo
     if LESSON not in edited:
         return record
     emit(Notice(text=f"{folder / LESSON} was edited, so it is judged again."))
-    from program.pipeline import run_lesson
+    from program.pipeline import create_run, resume_lesson
 
     start = _start(studio, record, decode(read_small(folder / LESSON), LESSON), web)
     request = record.request.model_copy(update={"out": None, "quiz": bool(record.quiz)})
-    judged = run_lesson(studio, request, emit, start=start)
+    run_id = create_run(studio, request, start).run_id
+    studio.runs.journal(run_id, "steps")[_EDIT_IN] = str(folder.absolute())
+    judged = resume_lesson(studio, run_id, emit)
     if judged.error:
         raise ModelError(f"The edit could not be judged, so nothing was exported. {judged.error}")
     return judged
