@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memory.locks import hold
-from signatures.errors import InputError
+from signatures.errors import InputError, StorageError
 
 # Change the schema only by adding an entry at the end.
 MIGRATIONS = {
@@ -50,7 +50,7 @@ class Database:
                 with self.connection:
                     yield self.connection
         except (OSError, sqlite3.OperationalError) as error:
-            raise InputError(
+            raise StorageError(
                 f"Cannot use {self.path}: {getattr(error, 'strerror', None) or error}. "
                 "Check its permissions and the free disk space."
             ) from None

@@ -10,7 +10,7 @@ from program.steps import Inputs, Review, Revision, Start, check_revision, teach
 from program.studio import Studio
 from program.topics import clean_request
 from program.tracing import configure, span
-from signatures.errors import Cancelled, InputError, NoSources
+from signatures.errors import Cancelled, InputError, NoSources, StorageError
 from signatures.events import Emit, Finished, ignore
 from signatures.runs import Record, Request, Status
 
@@ -21,23 +21,20 @@ def run_lesson(
     emit: Emit = ignore,
     stop: threading.Event | None = None,
     review: Review | None = None,
-    run_id: str | None = None,
     start: Start | None = None,
 ) -> Record:
     """Raises InputError for bad input and Cancelled when stopped. Any other failure is the record's status."""
     start = (start or Start()).model_copy(update={"reviewed": review is not None})
-    return resume_lesson(studio, create_run(studio, request, start, run_id).run_id, emit, stop, review)
+    return resume_lesson(studio, create_run(studio, request, start).run_id, emit, stop, review)
 
 
-def create_run(studio: Studio, request: Request, start: Start | None = None, run_id: str | None = None) -> Record:
+def create_run(studio: Studio, request: Request, start: Start | None = None) -> Record:
     """Check a request and save it as a run for `resume_lesson` to carry out. Loads no model."""
     start = start or Start()
     # Where the material is at hand, its files need not exist any more.
     request = request if start.material else clean_request(request)
     studio.models.describe(request.model)  # refuses a bad model name or a missing key
-    record = Record(
-        run_id=run_id or new_run_id(), status=Status.INTERRUPTED, topic=request.topic, request=request, started=now()
-    )
+    record = Record(run_id=new_run_id(), status=Status.INTERRUPTED, topic=request.topic, request=request, started=now())
     studio.runs.save(record)
     studio.runs.journal(record.run_id, "steps")["start"] = start.model_dump_json()
     return record
@@ -68,22 +65,8 @@ def resume_lesson(
         return _carry_out(run, start, review if start.reviewed else None)
 
 
-def revise_lesson(
-    studio: Studio,
-    run_id: str,
-    note: str = "",
-    edited: str | None = None,
-    emit: Emit = ignore,
-    stop: threading.Event | None = None,
-    new_id: str | None = None,
-) -> Record:
-    """Send a finished lesson back with a note, or judge an edit of it. This is a new run; the old one stays."""
-    record = studio.runs.get(run_id)
-    start = revision_start(studio, record, Revision(note=note, edited=edited))
-    return run_lesson(studio, record.request, emit, stop, run_id=new_id, start=start)
-
-
 def revision_start(studio: Studio, record: Record, revision: Revision) -> Start:
+    """Begins a new run that acts on a note or judges an edit. The old run stays."""
     inputs = studio.runs.journal(record.run_id, "steps").get("gather")
     if not (record.structure and inputs):
         raise InputError(f"Run {record.run_id} has no lesson to revise: it is {record.status}.")
@@ -117,12 +100,13 @@ def _carry_out(run: Run, start: Start, review: Review | None) -> Record:
         _interrupt(run, None)
         raise Cancelled(f"Stopped. `lessonproof resume {record.run_id}` goes on from here.") from None
     except (InputError, OSError) as error:
-        if not run.usage().requests and isinstance(error, InputError):
+        kind = StorageError if isinstance(error, StorageError | OSError) else InputError
+        if not run.usage().requests and kind is InputError:
             with suppress(InputError):
                 run.studio.runs.delete(record.run_id)  # nothing was done, so there is nothing to resume
             raise
         _interrupt(run, str(error))
-        raise InputError(f"{error} Then `lessonproof resume {record.run_id}` goes on from here.") from None
+        raise kind(f"{error} Then `lessonproof resume {record.run_id}` goes on from here.") from None
     except NoSources as error:
         record.status, record.error = Status.NO_SOURCES, str(error)
     except Exception as error:

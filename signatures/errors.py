@@ -11,6 +11,10 @@ class InputError(LessonproofError):
     """Bad usage, a bad setting, or a file that cannot be read or written."""
 
 
+class StorageError(InputError):
+    """Our own data cannot be saved, as on a full disk. The request was not at fault."""
+
+
 class NoSources(LessonproofError):
     """Nothing usable covers the topic."""
 

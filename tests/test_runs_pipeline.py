@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from program.pipeline import resume_lesson, revise_lesson, run_lesson
+from program.pipeline import resume_lesson, revision_start, run_lesson
 from program.steps import Revision
 from signatures.errors import Cancelled, InputError, ModelError
 from signatures.events import Finished, Notice
@@ -144,6 +144,7 @@ def test_an_edit_in_review_is_judged_again_and_never_rewritten(bench):
 
 def test_a_note_makes_a_new_run_and_reaches_the_writer(bench):
     first = run(bench)
-    second = revise_lesson(bench.studio, first.run_id, note="Shorter, please.")
+    start = revision_start(bench.studio, first, Revision(note="Shorter, please."))
+    second = run_lesson(bench.studio, first.request, start=start)
     assert bench.studio.generator.briefs[-1].note == "Shorter, please."
     assert second.run_id != first.run_id and bench.studio.runs.get(first.run_id) == first

@@ -15,9 +15,9 @@ from delivery.service import api, web
 from delivery.service.desk import Desk
 from delivery.service.guard import Guard, wants_page
 from program.studio import Studio
-from signatures.errors import Cancelled, InputError, LessonproofError, ModelError
+from signatures.errors import Cancelled, InputError, LessonproofError, ModelError, StorageError
 
-_STATUSES = {InputError: 400, Cancelled: 409, ModelError: 502}
+_STATUSES = {StorageError: 507, InputError: 400, Cancelled: 409, ModelError: 502}
 _GRACE_SECONDS = 10
 
 

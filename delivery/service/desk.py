@@ -11,7 +11,7 @@ from program.pipeline import create_run, resume_lesson, revision_start
 from program.run import now
 from program.steps import Revision, Start
 from program.studio import Studio
-from signatures.errors import InputError
+from signatures.errors import InputError, StorageError
 from signatures.events import Event, Finished
 from signatures.runs import Record, Request, Status
 
@@ -25,9 +25,14 @@ class Desk:
     def get(self, run_id: str) -> Record:
         active = self.jobs.active()
         try:
-            return self._current(self.studio.runs.get(run_id), active)
+            record = self.studio.runs.get(run_id)
+        except StorageError:
+            raise
         except InputError as error:
             raise HTTPException(404, str(error)) from None
+        if record.status is Status.INTERRUPTED and (job := self.jobs.get(record.run_id)):
+            record.error = record.error or job.error
+        return self._current(record, active)
 
     def list(self, limit: int) -> list[Record]:
         active = self.jobs.active()
@@ -91,6 +96,9 @@ class Desk:
 
         try:
             resume_lesson(self.studio, record.run_id, emit, job.stop)
+        except StorageError as error:
+            job.error = str(error)
+            raise
         except InputError as error:
             # The pipeline forgets a run whose input was bad, but its page must be able to say why.
             with suppress(InputError):

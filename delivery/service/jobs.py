@@ -20,6 +20,8 @@ _REMEMBERED = 20
 class Job:
     def __init__(self) -> None:
         self.events: list[Event] = []
+        self.error: str | None = None
+        """Why it stopped, when that could not be saved."""
         self.stop = threading.Event()
         self.future: Future[Any] = Future()
         self._listeners: set[Callable[[], object]] = set()
