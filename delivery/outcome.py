@@ -15,10 +15,10 @@ strict_option = click.option("--strict", is_flag=True, help="Exit with status 1 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the run's record as JSON.")
 
 
-def save_files(studio: Studio, record: Record, folder: Path | None, emit: Emit) -> list[Path]:
+def save_files(studio: Studio, record: Record, folder: Path | None, emit: Emit, survey: str = "") -> list[Path]:
     """Deliver into `folder`, or else where the run asked, and note the place in its record."""
     folder = (folder or Path(record.request.out or default_folder(record.topic))).absolute()
-    paths = deliver(record, folder, emit)
+    paths = deliver(record, folder, emit, survey)
     record.out = str(folder)
     studio.runs.save(record)
     return paths

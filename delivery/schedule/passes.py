@@ -1,12 +1,13 @@
 """One pass over one subscription: read its sources again, and regenerate the lesson if there is reason to."""
 
+import os
 import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from delivery.files import CHANGES, LESSON, PAGE, check_writable, deliver, edited_files, lock_folder, restore
-from delivery.outcome import exit_status
+from delivery.outcome import exit_status, save_files
 from knowledge.readers.encoding import decode
 from memory.atomic import write_files
 from memory.locks import hold
@@ -89,14 +90,23 @@ class _Pass:
         """None when the folder has no lesson yet."""
         self.request = request = clean_request(self.request)
         proof = read_proof(self.folder / PROOF) if (self.folder / PROOF).exists() else None
+        skipped: list[str] = []
         if request.sources:
-            self.documents = read_documents(request.sources, self.settings, lambda _: None, request.web)
+            self.documents = read_documents(request.sources, self.settings, skipped.append, request.web)
         elif proof and same_topic(proof.topic, request.topic):
             self.documents = reread(proof.sources, self.settings, request.web)
         if proof and same_topic(proof.topic, request.topic):
+            self.require_readable(proof, skipped)
             return Freshness(proof, self.documents)
         self.outcome.reasons = ["the folder has no lesson on this topic yet"]
         return None
+
+    def require_readable(self, proof: ProofFile, skipped: list[str]) -> None:
+        """A folder's unreadable files are skipped. If the lesson cites one, its facts must not be taken for gone."""
+        for location in {source.location for source in proof.sources} - {d.location for d in self.documents}:
+            for reason in skipped:
+                if os.path.basename(location) in reason and os.path.exists(location):
+                    raise InputError(f"{reason} The lesson cites that file, so it is left as it is.")
 
     def check(self) -> None:
         if old := self.read():
@@ -112,8 +122,14 @@ class _Pass:
             "the rubric changed": old.proof.rubric != RUBRIC,
             "the points to cover changed": old.proof.must_cover != self.request.must_cover,
             "the last lesson had known issues": bool(_issues(old.proof.lesson.known_issues)),
+            "the quiz is still to be written": self.lacks_quiz(old.proof),
         }
         return [reason for reason, applies in reasons.items() if applies]
+
+    def lacks_quiz(self, proof: ProofFile) -> bool:
+        """A quiz that was written, and of which no question survived, is not tried again every day."""
+        wanted = self.request.quiz and not proof.quiz
+        return wanted and not self.studio.runs.journal(proof.run_id, "steps").get("quiz")
 
     def reasons_to_rewrite(self, old: Freshness) -> list[str]:
         """These concern every statement."""
@@ -129,7 +145,7 @@ class _Pass:
         old = self.read()
         if not old:
             record = self.run(None, None)
-            deliver(record, self.folder, self.emit, self.survey())
+            save_files(self.studio, record, self.folder, self.emit, self.survey())
             self.settle(record)
             return
         rewrite = self.reasons_to_rewrite(old) + ["--always was given"] * always
@@ -189,7 +205,7 @@ class _Pass:
             self.outcome.reasons.append(f"the new lesson was worse: see `lessonproof show {record.run_id} --log`")
             return
         self.outcome.changes = ["The whole lesson was written afresh."] if whole else old.report(record.structure)
-        deliver(record, self.folder, self.emit, self.survey())
+        save_files(self.studio, record, self.folder, self.emit, self.survey())
         lines = [f"# What changed in run {record.run_id}", "", f"Why: {escape('; '.join(self.outcome.reasons))}.", ""]
         lines += [f"- {escape(change)}" for change in self.outcome.changes or ["No statement changed."]]
         self.write(CHANGES, "\n".join(lines) + "\n")
