@@ -104,6 +104,10 @@ def test_a_required_point_that_nothing_comes_near_is_missing(judge):
     assert [(f.pattern, f.term) for f in findings] == [(Pattern.MISSING_POINT, "the price of tulips in Holland")]
 
 
+def test_a_required_point_in_the_lessons_own_words_needs_no_model(judge):
+    assert judge(no=["point"])(must_cover=["private documents"])["C4"].status == "PASS"
+
+
 def test_nothing_is_asked_twice_or_for_a_check_that_was_not_chosen(judge):
     judging = judge()
     judging(only=CODE_ONLY)

@@ -102,6 +102,12 @@ def _defines(passage: Passage, subject: str) -> bool:
     return any(meaning(name, sentence.text) for name in names for sentence in passage.sentences)
 
 
+def _is_said(point: str, lesson: LessonText) -> bool:
+    """Whether one sentence has all the words of a point and says something more."""
+    wanted = set(words.content(point))
+    return bool(wanted) and any(wanted < set(words.content(sentence.text)) for sentence in taught(lesson))
+
+
 def _nearest(lesson: LessonText, point: str, embedder: Embedder) -> Iterator[Candidate]:
     passages = paragraphs(lesson)
     wanted = embedder.encode([point])[0]
@@ -115,7 +121,8 @@ def check_concepts(
     lesson: LessonText, topic: str, must_cover: list[str], score: Score, embedder: Embedder
 ) -> list[Finding]:
     searches = [(question, subject_of(topic), passages) for question, passages in candidates(lesson, topic).items()]
-    searches += [(POINT, point, list(_nearest(lesson, point, embedder))) for point in must_cover]
+    unsaid = [point for point in must_cover if not _is_said(point, lesson)]
+    searches += [(POINT, point, list(_nearest(lesson, point, embedder))) for point in unsaid]
     findings = []
     for question, subject, passages in searches:
         limit = 0.0 if question is POINT else fitted(question.name)
