@@ -21,20 +21,23 @@ def run_lesson(
     emit: Emit = ignore,
     stop: threading.Event | None = None,
     review: Review | None = None,
+    run_id: str | None = None,
     start: Start | None = None,
 ) -> Record:
     """Raises InputError for bad input and Cancelled when stopped. Any other failure is the record's status."""
     start = (start or Start()).model_copy(update={"reviewed": review is not None})
-    return resume_lesson(studio, create_run(studio, request, start).run_id, emit, stop, review)
+    return resume_lesson(studio, create_run(studio, request, start, run_id).run_id, emit, stop, review)
 
 
-def create_run(studio: Studio, request: Request, start: Start | None = None) -> Record:
+def create_run(studio: Studio, request: Request, start: Start | None = None, run_id: str | None = None) -> Record:
     """Check a request and save it as a run for `resume_lesson` to carry out. Loads no model."""
     start = start or Start()
     # Where the material is at hand, its files need not exist any more.
     request = request if start.material else clean_request(request)
     studio.models.describe(request.model)  # refuses a bad model name or a missing key
-    record = Record(run_id=new_run_id(), status=Status.INTERRUPTED, topic=request.topic, request=request, started=now())
+    record = Record(
+        run_id=run_id or new_run_id(), status=Status.INTERRUPTED, topic=request.topic, request=request, started=now()
+    )
     studio.runs.save(record)
     studio.runs.journal(record.run_id, "steps")["start"] = start.model_dump_json()
     return record
