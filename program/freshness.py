@@ -48,9 +48,19 @@ class Freshness:
             for one, other in pairwise(steps)
         )
 
+    @cached_property
+    def code_rearranged(self) -> bool:
+        """A span's id ignores white space, but in code the lines and their indents are meaning."""
+        cites = (cite for s in self.proof.lesson.statements for cite in s.cites if cite.kind == "code")
+        return any((span := self._find(cite)) and _shape(span.text) != _shape(cite.quote) for cite in cites)
+
+    @property
+    def same_order(self) -> bool:
+        return not (self.steps_reordered or self.code_rearranged)
+
     @property
     def holds(self) -> bool:
-        return not (self.broken or self.steps_reordered)
+        return not self.broken and self.same_order
 
     @cached_property
     def changed(self) -> bool:
@@ -104,6 +114,8 @@ class Freshness:
                 lines.append(f"To fit those changes or pass the checks, the lesson now says {_quoted(statement.text)}")
         if self.steps_reordered:
             lines.append("The source's numbered steps are in another order.")
+        if self.code_rearranged:
+            lines.append("Code that the lesson shows has other line breaks or indents in the source.")
         return lines
 
     def _cause(self, cite: Cite) -> str:
@@ -121,6 +133,10 @@ class Freshness:
             key=lambda span: (span.source == cite.source, span.heading == cite.heading, span.place == cite.place),
             default=None,
         )
+
+
+def _shape(code: str) -> list[str]:
+    return [line.rstrip() for line in code.splitlines() if line.strip()]
 
 
 def _place(cite: Cite) -> str:

@@ -180,3 +180,12 @@ def test_a_hundred_unchanged_subscriptions_import_no_model_library(live):
         shutil.copytree("out", f"o{n}")
     output, imported = heavy_imports(["schedule", "run", "--file", "many.toml"])
     assert (output, imported) == ([f"unchanged: {TOPIC}"] * 100, "[]")
+
+
+def test_code_that_is_indented_otherwise_is_stale(bench):
+    code = "# Water tanks\n\n```python\nfor tank in tanks:\n    fill(tank)\n{}close(tap)\n```\n\n"
+    bench.source.write_text(code.format("    ") + "\n\n".join(FACTS))
+    add()
+    one_pass()
+    bench.source.write_text(code.format("") + "\n\n".join(FACTS))
+    assert (one_pass("--check")[1], one_pass()[1], one_pass()[1]) == ("stale", "regenerated", "unchanged")

@@ -137,6 +137,7 @@ class _Pass:
             "the compiled program changed": old.proof.program != self.studio.program_name(self.request.model),
             "the audience changed": old.proof.audience != self.request.audience,
             "the steps are in another order": old.steps_reordered,
+            "cited code is laid out otherwise": old.code_rearranged,
             "statements were cut last time": old.holds and bool(earlier_cuts(old.proof.lesson)),
         }
         return [reason for reason, applies in reasons.items() if applies]
@@ -161,7 +162,7 @@ class _Pass:
                 self.relink(old)
                 return
             self.choose(old, self.run(material, None if rewrite else old.relinked()), whole=bool(rewrite))
-            if rewrite and self.outcome.action == "kept" and old.broken and not old.steps_reordered:
+            if rewrite and self.outcome.action == "kept" and old.broken and old.same_order:
                 # The old lesson may still be mended, which is better than leaving it out of date.
                 self.choose(old, self.run(material, old.relinked()), whole=False)
         except (InputError, NoSources, ModelError) as error:
