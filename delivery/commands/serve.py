@@ -15,8 +15,8 @@ from signatures.errors import InputError
 @click.option("--no-web", is_flag=True, help="Let no request search or read the web.")
 def command(host: str, port: int, model: str | None, no_web: bool) -> None:
     """Serve the web app at / and the REST API, with Swagger at /docs."""
-    from delivery.service.guard import is_loopback
     from delivery.terminal import say
+    from knowledge.addresses import is_loopback
     from program.settings import load_settings
 
     settings = load_settings(model=model)

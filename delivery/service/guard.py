@@ -1,7 +1,6 @@
 """Decides whether a request may reach the service at all."""
 
 import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
@@ -10,6 +9,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from delivery.service.uploads import MAX_FILE_BYTES
+from knowledge.addresses import is_loopback
 
 COOKIE = "lessonproof"
 SIGN_IN = "/sign-in"
@@ -22,13 +22,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def same(given: str, expected: str) -> bool:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from knowledge.addresses import is_loopback
 from program.settings import secret
 from signatures.errors import InputError
-
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Endpoint:
 
     @property
     def on_this_machine(self) -> bool:
-        return urlsplit(self.url).hostname in LOOPBACK
+        return is_loopback(urlsplit(self.url).hostname or "")
 
 
 def provider_of(name: str) -> Provider:
