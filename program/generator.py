@@ -7,7 +7,8 @@ from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.writing import jobs, revision
 from program.writing.glossary import Glossary
-from program.writing.planner import Planner, retell
+from program.writing.late import retell
+from program.writing.planner import Planner
 from program.writing.slots import Plan
 from program.writing.survey import Survey
 from program.writing.wording import Writer
@@ -17,8 +18,10 @@ from signatures.lesson import Brief, Lesson
 from signatures.sources import Span
 from signatures.writing import WriteParts
 
-MAX_WORDS = 1250
+MAX_WORDS = 1150
 """Headings, citation marks and the list of sources bring this to the 1,400 that a lesson may have."""
+MARGIN = 30
+"""Words to have over the form gate's least, which counts them a little differently."""
 
 
 class Generator(dspy.Module):
@@ -68,7 +71,8 @@ class Generator(dspy.Module):
             writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
         for _ in range(rounds - first):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
-            revision.fill_out(plan, planner, margin=-40 if first else 40)  # a first draft's definitions are yet to come
+            # A first draft's definitions are yet to come, so it may still be a little short.
+            revision.fill_out(plan, planner, margin=-MARGIN if first else MARGIN)
             empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
             retell(plan, empty)
             again = [
@@ -79,7 +83,7 @@ class Generator(dspy.Module):
         plan.restore()
         glossary.resolve()
         writer.limit_copies()
-        writer.settle(revision.fill_out(plan, planner, margin=30), last=True)
+        writer.settle(revision.fill_out(plan, planner, margin=MARGIN), last=True)
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

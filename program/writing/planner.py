@@ -4,12 +4,11 @@ import re
 from functools import cached_property
 
 from program.checks import words
-from program.writing import jobs, process
+from program.writing import closing, jobs, process
 from program.writing.concepts import (
     LIGHT,
     Concept,
     choose_concepts,
-    is_furniture,
     subject,
     subject_terms,
     tidy_heading,
@@ -17,16 +16,9 @@ from program.writing.concepts import (
 from program.writing.editing import plainer, spell_units
 from program.writing.slots import Outline, Plan, Slot, code, link
 from program.writing.survey import SAME, Survey, mentions, plain, told
-from signatures.lesson import Kind, Layout, Role
+from signatures.lesson import Kind, Layout
 from signatures.sources import Span
 
-TAKEAWAYS = 6
-NEXT_STEPS = 4
-PRACTICE = (
-    "Make up an example of your own, and explain it to a friend.",
-    "Cover the steps with your hand. Then say them in order from memory.",
-    "Write down each new word. Next to it, write what it means.",
-)
 EARLY = 0.6
 """What a subject is and why it matters stand in about the first third of a source."""
 RELEVANT = 0.35
@@ -69,8 +61,8 @@ class Planner:
         parts += [self.how(), self.example()]
         points = [point for point in self.must_cover if words.key(point) not in map(words.key, self.terms)]
         parts[-1:-1] = filter(None, (self.point(f"point{n}", point) for n, point in enumerate(points, 1)))
-        parts.append(self.takeaways(parts))
-        parts.append(self.next_steps(parts))
+        parts.append(closing.takeaways(self.survey, self.gist, parts))
+        parts.append(closing.next_steps(self.survey, parts))
         return Plan(self.survey.topic, parts)
 
     def facts(
@@ -290,67 +282,3 @@ class Planner:
             result = case[-1].text.rpartition("=")[2].strip(" .,")
             slots.append(Slot(f"{stem}.end", "example", text=spell_units(f"So the answer is {result}."), needed=True))
         return slots
-
-    def takeaways(self, parts: list[Outline]) -> Outline:
-        """The author's own summary where it keeps to what was taught, else the lesson's main points."""
-        survey = self.survey
-        taught = [slot for part in parts for slot in part.slots if slot.spans and slot.job and slot.kind != "example"]
-        known = [term for slot in taught for span in slot.spans for term in survey.terms_in.get(span, [])]
-        summary = [[span] for span in survey.body if span.use == "summary" and survey.burden(span, known) < 0.5]
-        # The others wait for the lesson's own words: each sums up the lead of the section that its id names.
-        leads = ["what", "why", *(f"idea{n}" for n, _ in enumerate(self.concepts, 1))]
-        slots = [Slot(f"remember.{stem}", "fact", jobs.SUM_UP, layout="bullet") for stem in leads]
-        slots[2:2] = [
-            Slot(f"remember.{n}", "fact", jobs.SUM_UP, spans, told(spans), layout="bullet")
-            for n, spans in enumerate(summary, 1)
-            if survey.alike(told(spans), self.gist) < 0.7
-        ][:2]
-        return Outline("takeaways", "Key takeaways", slots[:TAKEAWAYS])
-
-    def next_steps(self, parts: list[Outline]) -> Outline:
-        survey = self.survey
-        used = {span.heading for part in parts for slot in part.slots for span in slot.spans}
-        left = {span.heading: span for span in survey.prose if span.heading not in used and span.use == "body"}
-        unread = [h for h in left if not is_furniture(h) and len(words.tokens(h)) > 1]
-        unread.sort(key=lambda heading: -survey.alike(heading, survey.topic))
-        tasks = [span.text for span in survey.spans if span.use == "exercise" and _is_question(span, survey)]
-        steps = [
-            "Read the start of this lesson again. Can you now explain what happens there?",
-            *(f"Try this question: {task}" for task in tasks[:1]),
-            *(f"Read about “{tidy_heading(heading)}” in `{left[heading].source}`." for heading in unread[:2]),
-            *PRACTICE,
-        ]
-        slots = [link(f"next.{n}", text, "bullet") for n, text in enumerate(steps[:NEXT_STEPS], 1)]
-        return Outline("next", "Next steps", slots)
-
-
-def retell(plan: Plan, slots: list[Slot]) -> None:
-    """Gives the late jobs the lesson's own words to work from, in place of the source's."""
-
-    def said(role: Role, count: int, among: list[Outline]) -> str:
-        found = [slot for part in among if part.role == role for slot in part.slots if slot.kind != "code"]
-        return " ".join([slot.text for slot in found if slot.text and slot.kind != "link"][:count])
-
-    for slot in slots:
-        part = plan.part_of(slot)
-        if slot.job is jobs.COMPARE and part.slots[0].text:
-            slot.about = said("concept", 1 if part.slots[0].term else 2, [part])
-        elif slot.job is jobs.SUM_UP and not slot.spans:
-            stem = slot.id.removeprefix("remember.")
-            lead = next(
-                (s for s in plan.slots if (s.text or s.spare) and s.is_fact and s.id.startswith(f"{stem}.")), None
-            )
-            slot.job, slot.spans, slot.about = (
-                (slot.job, lead.spans, lead.text or lead.spare) if lead else (None, [], "")
-            )
-        elif slot.job is jobs.STORY:
-            slot.about = f"{said('what', 1, plan.parts)} {said('how', 5, plan.parts)}"
-        elif slot.job in (jobs.OPEN, jobs.BENEFIT):
-            slot.about = f"{said('what', 2, plan.parts) or slot.about} {said('why', 1, plan.parts)}".strip()
-
-
-def _is_question(span: Span, survey: Survey) -> bool:
-    """An exercise that is one short question and needs nothing beside it."""
-    alone = all(not other or other.block != span.block for other in (survey.sources.beside(span, s) for s in (-1, 1)))
-    points = re.search(r"\b(?:following|below|above|shown|these|this|which)\b", span.text, re.IGNORECASE)
-    return alone and span.text.endswith("?") and 6 <= len(span.text.split()) <= 20 and not points

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from program.checks.form import MIN_ITEMS, MIN_WORDS
-from program.writing import jobs
-from program.writing.planner import PRACTICE, RELEVANT, Planner
+from program.writing import closing, jobs
+from program.writing.planner import RELEVANT, Planner
 from program.writing.slots import Outline, Plan, Slot, code, link
 from program.writing.survey import Survey, told
 from signatures.checks import Finding
@@ -120,7 +120,7 @@ def fill_out(plan: Plan, planner: Planner, margin: int) -> list[Slot]:
         plan, planner, [span for span, at in zip(unused, sizes, strict=False) if at < MIN_WORDS + margin], "more"
     )
     if not plan.has("takeaways", "next"):
-        for part in (planner.takeaways(plan.parts), planner.next_steps(plan.parts)):
+        for part in (closing.takeaways(survey, planner.gist, plan.parts), closing.next_steps(survey, plan.parts)):
             plan.put(part)
             slots += part.slots
     return slots
@@ -135,7 +135,7 @@ def _expected(slot: Slot) -> float:
 
 def fill_lists(plan: Plan) -> None:
     """More things to try, for a lesson with too few list items."""
-    for text in PRACTICE:
+    for text in closing.PRACTICE:
         items = [slot for slot in plan.slots if slot.text and slot.layout in ("bullet", "step")]
         if len(items) < MIN_ITEMS and plan.has("next") and all(slot.text != text for slot in items):
             plan.parts[-1].slots.append(link(plan.new_id("next"), text, "bullet"))
@@ -159,9 +159,9 @@ def _beside(one: Span, other: Span) -> bool:
     return (one.source, one.block) == (other.source, other.block)
 
 
-def follow_sources(plan: Plan, planner: Planner, new_ids: set[str]) -> list[Slot]:
-    """The slots to write after the sources changed: those whose evidence changed, and important new material."""
-    survey, slots = planner.survey, []
+def follow_sources(plan: Plan, planner: Planner, new_ids: set[str]) -> None:
+    """Empties the slots whose evidence changed, and adds slots for important new material."""
+    survey = planner.survey
     new = [span for span in survey.spans if span.is_evidence and (span.id in new_ids or not new_ids)]
     for slot in plan.slots:
         held = {span.id for span in slot.spans}
@@ -177,18 +177,16 @@ def follow_sources(plan: Plan, planner: Planner, new_ids: set[str]) -> list[Slot
             slot.text = code(slot.id, slot.spans[0]).text
         else:
             slot.offers = [_patched(old, edits)]
-            slots.append(slot)
     changed = [part for part in plan.parts if part.role == "example" and any(not slot.kept for slot in part.slots)]
     if changed and any(slot.kind == "example" and not slot.spans for slot in changed[0].slots):
         # Its uncited lines repeat the numbers of the cited ones.
         plan.put(planner.example())
-        slots += next(part.slots for part in plan.parts if part.role == "example")
     cited = {span for slot in plan.slots for span in slot.spans}
     planned = {span for slot in planner.plan().slots for span in slot.spans}
     fresh = [span for span in survey.body if span.id in new_ids and span not in cited]
     important = [span for span in fresh if span in planned or survey.centrality[span] > RELEVANT]
     important.sort(key=lambda span: -survey.centrality[span])
-    return [slot for slot in slots if slot in plan.slots] + _take_in(plan, planner, important[:MAX_NEW_FACTS], "new")
+    _take_in(plan, planner, important[:MAX_NEW_FACTS], "new")
 
 
 def _edited(quote: str, spans: list[Span]) -> Span | None:

@@ -210,9 +210,6 @@ class Survey:
         forms = (lower, term, term.upper())
         return next((form for form in forms if any(form in span.text for span in self.prose)), term)
 
-    def is_taught(self, term: str) -> bool:
-        return term in self.background or bool(self.definitions(term))
-
     def burden(self, span: Span, known: Iterable[str] = ()) -> float:
         """What a beginner pays to read a passage: its new terms, its hard words and its length."""
         passage = [part for part in self.passage(span) if part.kind == "text"]

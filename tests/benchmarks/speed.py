@@ -110,9 +110,7 @@ def main():
     baseline, first = writing + judging, record.attempts[0]
     print(f"ours: {words} words in {ours:.0f} s")
     for a in record.attempts:
-        print(
-            f"  {a.number}: write {a.write_seconds:.0f} s, judge {a.judge_seconds:.0f} s, {a.output_tokens} tokens"
-        )
+        print(f"  {a.number}: write {a.write_seconds:.0f} s, judge {a.judge_seconds:.0f} s, {a.output_tokens} tokens")
     print(f"baseline: {len(lesson.split())} words, write {writing:.0f} s, judge {judging:.0f} s")
     print(json.dumps({"run_ratio": round(baseline / ours, 2), "attempt_ratio": round(baseline / first.seconds, 2)}))
     return 0
