@@ -3,12 +3,14 @@
 import dspy
 
 from knowledge.embedding import Embedder
+from program.checks.form import MIN_WORDS
 from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.writing import jobs, revision
 from program.writing.glossary import Glossary
 from program.writing.late import retell
 from program.writing.planner import Planner
+from program.writing.revision import MARGIN
 from program.writing.slots import Plan
 from program.writing.survey import Survey
 from program.writing.wording import Writer
@@ -20,8 +22,6 @@ from signatures.writing import WriteParts
 
 MAX_WORDS = 1150
 """Headings, citation marks and the list of sources bring this to the 1,400 that a lesson may have."""
-MARGIN = 30
-"""Words to have over the form gate's least, which counts them a little differently."""
 
 
 class Generator(dspy.Module):
@@ -47,7 +47,7 @@ class Generator(dspy.Module):
         planner = self.planner(brief, spans)
         plan = revision.reopen(lesson, planner.survey)
         revision.mend(plan, planner, [finding for check in failed for finding in check.findings])
-        return self._complete(brief, planner, plan, runner)
+        return self._complete(brief, planner, plan, runner, short=any(check.id == "FORM" for check in failed))
 
     def refresh(self, brief: Brief, spans: list[Span], lesson: Lesson, runner: Runner) -> Lesson:
         """Rewrites the statements whose evidence changed, and takes in important new material."""
@@ -62,17 +62,20 @@ class Generator(dspy.Module):
             raise NoSources("The sources hold no full sentences to teach from. Add a source with explanations.")
         return Planner(survey, brief.must_cover)
 
-    def _complete(self, brief: Brief, planner: Planner, plan: Plan, runner: Runner, first: bool = False) -> Lesson:
+    def _complete(
+        self, brief: Brief, planner: Planner, plan: Plan, runner: Runner, first: bool = False, short: bool = False
+    ) -> Lesson:
         writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
         glossary = Glossary(writer)
         # Requests are a capable model's scarce resource, and it seldom needs another try.
         rounds = (2 if first else 1) + (not runner.capable("teacher"))
+        # A lesson that passed the form gate is lengthened only if a repair has taken it under.
+        least = MIN_WORDS + (MARGIN if first or short else 0)
         if first:
             writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
         for _ in range(rounds - first):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
-            # A first draft's definitions are yet to come, so it may still be a little short.
-            revision.fill_out(plan, planner, margin=-MARGIN if first else MARGIN)
+            revision.fill_out(plan, planner, below=MIN_WORDS - MARGIN if first else least)
             empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
             retell(plan, empty)
             again = [
@@ -83,7 +86,7 @@ class Generator(dspy.Module):
         plan.restore()
         glossary.resolve()
         writer.limit_copies()
-        writer.settle(revision.fill_out(plan, planner, margin=MARGIN), last=True)
+        writer.settle(revision.fill_out(plan, planner, below=least), last=True)
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
         return plan.lesson()

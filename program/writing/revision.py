@@ -17,6 +17,8 @@ from signatures.sources import Span
 EDITED = 0.5
 """The share of words that a span must keep to count as an edit of an earlier one."""
 MAX_NEW_FACTS = 4
+MARGIN = 30
+"""Words to have over the form gate's least, which counts them a little differently."""
 _REPLAN: dict[Pattern | None, Role] = {
     Pattern.NO_WHAT: "what",
     Pattern.NO_WHY: "why",
@@ -109,15 +111,18 @@ def _add_point(plan: Plan, planner: Planner, point: str) -> list[Slot]:
     return part.slots if part else []
 
 
-def fill_out(plan: Plan, planner: Planner, margin: int) -> list[Slot]:
-    """More facts for a lesson that is too short, and the closing lists again if they ran thin."""
+def fill_out(plan: Plan, planner: Planner, below: int) -> list[Slot]:
+    """More facts for a lesson of `below` words or fewer, and the closing lists again if they ran thin."""
     size = sum(len(s.text.split()) or _expected(s) for s in plan.slots)
     survey, cited = planner.survey, {span for slot in plan.slots for span in slot.spans}
     unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
     unused.sort(key=lambda span: survey.burden(span, planner.terms) / 2 - survey.centrality[span])
     sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=size)
     slots = _take_in(
-        plan, planner, [span for span, at in zip(unused, sizes, strict=False) if at < MIN_WORDS + margin], "more"
+        plan,
+        planner,
+        [span for span, at in zip(unused, sizes, strict=False) if size <= below and at < MIN_WORDS + MARGIN],
+        "more",
     )
     if not plan.has("takeaways", "next"):
         for part in (closing.takeaways(survey, planner.gist, plan.parts), closing.next_steps(survey, plan.parts)):
