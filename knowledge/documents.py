@@ -185,9 +185,6 @@ def _walk(folder: Path, skipped: Callable[[str], None]) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=report):
         if _OUR_MARKERS.intersection(files):
             # A lesson must never become its own evidence.
-            if Path(parent) != folder:
-                folders.clear()
-                continue
             files = [name for name in files if not _OUR_FILES.fullmatch(name)]
             folders[:] = [name for name in folders if not _OUR_FILES.fullmatch(name)]
         folders[:] = sorted(name for name in folders if not name.startswith("."))

@@ -75,7 +75,9 @@ class Generator(dspy.Module):
             writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
         for _ in range(rounds - first):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
-            revision.fill_out(plan, planner, below=MIN_WORDS - MARGIN if first else least)
+            if first or short:
+                # A first draft's definitions are yet to come, so it may still be a little under.
+                revision.fill_out(plan, planner, below=MIN_WORDS - MARGIN if first else least)
             empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
             retell(plan, empty)
             again = [

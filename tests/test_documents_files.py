@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import docx
 import pptx
@@ -217,6 +218,11 @@ def test_a_folder_skips_what_it_must_and_goes_on(tmp_path):
 def test_a_lesson_written_beside_its_sources_is_not_read(tmp_path):
     write(tmp_path, "a.md", "lesson.md", "lesson.edited-1.md", "versions/old.md", "proof.json")
     assert [document.name for document in read_source(str(tmp_path), pytest.fail)] == ["a.md"]
+
+
+def test_a_users_file_in_an_output_folder_is_still_read(tmp_path):
+    write(tmp_path, "out/notes.md", "out/lesson.md", "out/proof.json")
+    assert [Path(document.location).name for document in read_source(str(tmp_path), pytest.fail)] == ["notes.md"]
 
 
 def test_files_of_one_name_are_told_apart(tmp_path):

@@ -228,3 +228,12 @@ def test_a_failed_preparation_names_its_cause_and_leaves_nothing(tmp_path, monke
     assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
     failed.returncode = 0
     assert prepare(str(tmp_path), tmp_path / "cache").is_dir()
+
+
+def test_proportional_does_not_prove_equal(prover):
+    evidence = ["The stretch of a spring is directly proportional to the load on it."]
+    claims = [
+        "The stretch of a spring is directly equal to the load.",
+        "The stretch is proportional to the load.",
+    ]
+    assert [proof.proved for proof in prover.prove([(claim, evidence) for claim in claims])] == [False, True]

@@ -34,7 +34,7 @@ _TWO_SIDED = word_set(
 
 def find_fault(statement: str, evidence: str) -> Fault | None:
     """The first way in which the statement departs from its evidence."""
-    rules = (_code, _numbers, _names, _negation, _opposites, _qualifiers)
+    rules = (_code, _numbers, _names, _negation, _opposites, _equality, _qualifiers)
     return next((fault for rule in rules for fault in rule(statement, evidence)), None)
 
 
@@ -133,3 +133,11 @@ def _opposites(statement: str, evidence: str) -> Iterator[Fault]:
 
 def _qualifiers(statement: str, evidence: str) -> Iterator[Fault]:
     return (Fault(Pattern.DROPPED_QUALIFIER, reason) for reason in overstatements(statement, evidence))
+
+
+def _equality(statement: str, evidence: str) -> Iterator[Fault]:
+    """Entailment takes 'equal to' for a plain way of saying 'proportional to'."""
+    looser = re.search(r"\b(?:proportional|related|similar|linked|close) to\b", evidence)
+    equates = r"\b(?:equals?|equivalent|identical|the same)\b"
+    if looser and re.search(equates, statement) and not re.search(f"{equates}|=", evidence):
+        yield Fault(Pattern.CONTRADICTED, f"The source says '{looser[0]}', which is not 'equal to'.")

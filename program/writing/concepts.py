@@ -80,8 +80,10 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         pool = [span for span in pool if survey.burden(span, known) < LIGHT and len(span.text.split()) <= 32]
         concept.facts = _pick(survey, term, pool, taken, known, survey.passage(definition))
         concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
-    phrases = sorted((term for term in survey.terms if " " in term and survey.weight(term) > 1.7), key=survey.weight)
-    named = [(survey.as_written(term), survey.uses(term)[:8]) for term in (*phrases[::-1], *survey.key_words[:10])]
+    phrases = [term for term in survey.terms if " " in term and survey.weight(term) > 1.7]
+    unusual = [word for word in survey.key_words[:10] if not words.is_everyday(word)]
+    names = [*sorted([*phrases, *unusual], key=survey.weight, reverse=True), *survey.key_words[:10]]
+    named = [(survey.as_written(term), survey.uses(term)[:8]) for term in names]
     for heading, pool in [*_sections(survey), *named]:
         repeats = any(
             mentions(concept.heading, heading)
@@ -90,12 +92,16 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
             for concept in concepts
         )
         if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
-            facts = _opening(survey, [span for span in pool if span not in taken], known)
+            free = [span for span in pool if span not in taken]
+            simple = [span for span in free if not any(mentions(term, span.text) for term in known)]
+            facts = _opening(survey, simple if len(simple) > 2 else free, known)
             taken.update(facts)
             concepts.append(Concept(tidy_heading(heading), "", None, facts))
     for other in filter(lambda concept: concept.spans, concepts[len(ordered) :]):
-        after = (at for at, concept in enumerate(ordered) if _first_met(survey, concept) > _first_met(survey, other))
-        ordered.insert(next(after, len(ordered)), other)
+        # In the source's order, but never ahead of a term that it uses.
+        text, met = told(other.spans), _first_met(survey, other)
+        before = [at + 1 for at, c in enumerate(ordered) if _first_met(survey, c) <= met or mentions(c.term, text)]
+        ordered.insert(max(before, default=0), other)
     return ordered
 
 
@@ -114,7 +120,7 @@ def _opening(survey: Survey, pool: list[Span], known: list[str]) -> list[Span]:
     kept = pool[:6]
     while len(kept) > 2 and len(told(kept).split()) > SECTION_WORDS:
         kept.remove(max(kept[1:], key=lambda span: survey.burden(span, known) + kept.index(span) / 3))
-    return survey.in_order(part for span in kept for part in survey.passage(span))
+    return survey.passages(kept)
 
 
 def _pick(
@@ -197,10 +203,9 @@ def _sections(survey: Survey) -> list[tuple[str, list[Span]]]:
     near = survey.near(survey.topic)
 
     def worth(spans: list[Span]) -> float:
+        shows = 0.3 * any(map(survey.shown_after, spans)) + min(len(told(spans).split()), 40) / 150
         ease = sorted(survey.burden(span) for span in spans)[:2]
-        return (
-            max(near[span] for span in spans) + min(len(spans), 4) / 20 - survey.lateness(spans[0]) / 4 - sum(ease) / 10
-        )
+        return max(near[span] for span in spans) + shows - survey.lateness(spans[0]) / 4 - sum(ease) / 10
 
     return sorted(groups.items(), key=lambda group: -worth(group[1]))
 

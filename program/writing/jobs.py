@@ -200,7 +200,7 @@ COMPARE = Job(
             "fold all your clothes, or leave some at home. Lossless is like folding, and lossy is like leaving some.",
         ),
     ),
-    rf"[^\n]+\nThink of ¶{_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like {_PLAIN}\.",
+    rf"[^\n]+\nThink of ¶{_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like [^\n.?!]+\.",
     90,
     "Pattern:",
 )

@@ -116,7 +116,8 @@ class Planner:
             and not re.search(r"`|\b(?:we|our|this \w+)\b", span.text)
             and not (whole and len(survey.terms_in[span]) > 1)
             and not any(mentions(term, " ".join(span.terms)) for term in self.terms)
-            and not (whole and (self._runs_ahead(span) or survey.burden(span) >= LIGHT or span.use != "body"))
+            and not (self.meaning and self._runs_ahead(span))
+            and not (whole and (survey.burden(span) >= LIGHT or span.use != "body"))
         }
         if not whole:
             self.taken -= set(worth) - set(self.reasons)
@@ -140,7 +141,7 @@ class Planner:
             repeats = any(self.survey.alike(span.text, other.text) > SAME for other in [*chosen, *self.meaning])
             if len(chosen) < count and worth[span] > floor and not repeats and span not in self.taken:
                 chosen.append(span)
-        passages = self.survey.in_order(part for span in chosen for part in self.survey.passage(span))
+        passages = self.survey.passages(chosen)
         self.taken.update(passages)
         return passages
 
@@ -175,6 +176,7 @@ class Planner:
         slots = [Slot(f"{stem}.plain", "background", jobs.GLOSS, term=term, needed=True, tries=again)]
         if self._is_defined_plainly():
             slots.append(Slot(f"{stem}.is", "definition", jobs.DEFINE, spans, told(spans), term, needed=True))
+        if self.meaning:
             slots += self.facts(stem, self.nature, spans)
         elif self.nature:
             slots.append(Slot(f"{stem}.is", "definition", jobs.WHAT, self.nature, told(self.nature), term))

@@ -11,11 +11,16 @@ from program.writing.survey import Survey, leans, told
 from signatures.sources import Span
 
 MOST_SPANS = 3
+SHORT = 14
 
 
 def spread(pool: Slot, reply: str, survey: Survey) -> list[Slot]:
     """With no usable reply, each span of the pool gets a slot of its own."""
     drawn = [(line, _origin(line, pool.spans, survey)) for line in _lines(pool, reply)]
+    if drawn and pool.job is jobs.EXPLAIN:
+        # A short sentence that gives a number or a command is too useful to leave to the model's choice.
+        drawn += [("", [s]) for s in pool.spans if re.search(r"[\d`]", s.text) and len(s.text.split()) <= SHORT]
+        drawn.sort(key=lambda pair: survey.position[pair[1][0]])
     slots = []
     for n, (line, spans) in enumerate(drawn or [("", [span]) for span in pool.spans]):
         defines, steps = pool.kind == "definition" and n == 0, pool.layout == "step"
@@ -25,7 +30,7 @@ def spread(pool: Slot, reply: str, survey: Survey) -> list[Slot]:
                 kind="definition" if defines else "fact",
                 job=jobs.DEFINE if defines else jobs.SIMPLIFY,
                 spans=spans,
-                about=told(dict.fromkeys(part for span in spans for part in survey.passage(span))),
+                about=told(survey.passages(spans)),
                 term=pool.term if defines else "",
                 layout=pool.layout if n == 0 or steps else "inline",
                 needed=steps or (n == 0 and pool.job is not jobs.WHAT),
@@ -51,7 +56,7 @@ def _lines(pool: Slot, reply: str) -> list[str]:
 
 
 def _origin(line: str, pool: list[Span], survey: Survey) -> list[Span]:
-    """The span that a line is most like, and then each that supplies a number, some code or several more words."""
+    """First the span that a line is most like, then each that supplies a number, code or several more words."""
 
     def supplied(span: Span, wanted: set[str]) -> int:
         found = wanted & _tokens(told(survey.passage(span)))
@@ -65,7 +70,7 @@ def _origin(line: str, pool: list[Span], survey: Survey) -> list[Span]:
         if supplied(best, wanted) < 2:
             break
         chosen.append(best)
-    return survey.in_order(chosen)
+    return chosen
 
 
 def _tokens(text: str) -> set[str]:

@@ -139,8 +139,10 @@ class Survey:
 
     def shown_after(self, span: Span) -> Span | None:
         """The formula or short code block that a sentence leads into."""
-        after = self.sources.beside(span, 1)
-        if after and after.kind in ("code", "formula") and after.text.count("\n") < MAX_CODE_LINES:
+        after = next(iter(self.spans[self.position[span] + 1 : self.position[span] + 2]), None)
+        # The block may stand under a heading of its own, such as "On Windows".
+        follows = after and (after.source, after.headings[: len(span.headings)]) == (span.source, span.headings)
+        if after and follows and after.kind in ("code", "formula") and after.text.count("\n") < MAX_CODE_LINES:
             return after if after.kind == "code" or not span.text.endswith(".") else None
         return None
 
@@ -150,6 +152,9 @@ class Survey:
         while len(found) < 3 and leans(found[0].text) and (before := self.sources.beside(found[0], -1)):
             found.insert(0, before)
         return found
+
+    def passages(self, spans: Iterable[Span]) -> list[Span]:
+        return self.in_order(part for span in spans for part in self.passage(span))
 
     def near(self, query: str) -> dict[Span, float]:
         if query not in self._nearness:
@@ -203,6 +208,12 @@ class Survey:
             article = f"{counted[0]} "
         plural = words.key(term) != term.lower() and re.search(r"[^s'’]s$", term.partition(" of ")[0])
         return upper(f"{article}{term} {'are' if plural else 'is'}")
+
+    def spelled_out(self, term: str) -> str:
+        """An abbreviation with its full form, where the sources give one. A model that has to guess guesses wrong."""
+        text = " ".join(f"{span.heading} {span.text}" for span in self.prose) if term.isupper() else ""
+        found = re.search(rf"((?:[\w]+[ -]){{{len(term)}}})\({re.escape(term)}s?\)", text)
+        return f"{term} ({found[1].strip()})" if found else term
 
     def as_written(self, term: str) -> str:
         """With the sources' own capitals, except one that only came from opening a sentence."""
@@ -293,6 +304,8 @@ def _names_alone(term: str, text: str) -> bool:
         before, after = text[:start].lower(), text[end:].split()[:1]
         opens = re.fullmatch(r"(?:(?:an?|the)(?: word| term)? )?[\"“]?", before)
         named = re.search(r"(?:called|known as|termed|named|referred to as) (?:an? |the )?[\"“]?$", before)
-        if (opens and after not in (["of"], ["in"], ["for"])) or (named and not (after and words.is_noun(after[0]))):
+        if (opens and after not in (["of"], ["in"], ["for"])) or (
+            named and not (after and after[0].isalpha() and words.is_noun(after[0]))
+        ):
             return True
     return False

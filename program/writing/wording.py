@@ -41,7 +41,9 @@ class Writer(Screen):
         slots = list(slots)
         self._try_offers(slots)
         self.settle([slot for slot in slots if not slot.tries and slot.job is not jobs.SUM_UP])
-        asked = {slot: slot.job for slot in slots if not slot.text and slot.job}
+        # Two lines of one pooled reply may have come down to the same span.
+        empty = {(slot.id.split(".")[0], slot.about) if slot.drawn else slot: slot for slot in slots if not slot.text}
+        asked = {slot: slot.job for slot in empty.values() if slot.job}
         tasks = {
             slot: [
                 self.task(f"{slot.id}/{tries}", replace(slot, tries=tries))
@@ -83,7 +85,7 @@ class Writer(Screen):
             max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
             temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
             topic=self.brief.topic if "topic" in shown else "",
-            term=slot.term if "term" in shown else "",
+            term=(self.survey.spelled_out(slot.term) if job is jobs.GLOSS else slot.term) if "term" in shown else "",
             text=text,
             replace=", ".join(self.to_replace(text)) if "replace" in shown else "",
             fix=slot.fix,
@@ -160,13 +162,12 @@ class Writer(Screen):
                 slot.text = ""
 
     def is_redundant(self, slot: Slot) -> bool:
-        """Whether its neighbours have said all that an empty slot would. If they said a part, it keeps the rest."""
+        """Whether its neighbours have said all that an empty slot would. Else it keeps its main unsaid span."""
         if not slot.spans or slot.kind == "definition" or slot.kept or slot not in self.plan.slots:
             return False
         said = {span for other in self.plan.part_of(slot).slots if other.text for span in other.spans}
-        if slot.drawn and (left := [span for span in slot.spans if span not in said]) and left != slot.spans:
-            slot.spans, slot.spare = left, ""
-            slot.about = told(dict.fromkeys(part for span in left for part in self.survey.passage(span)))
+        if slot.drawn and (left := [span for span in slot.spans if span not in said]) and left[:1] != slot.spans:
+            slot.spans, slot.spare, slot.about = left[:1], "", told(self.survey.passages(left[:1]))
         return said.issuperset(slot.spans)
 
     def _from_source(self, slot: Slot) -> list[str]:
@@ -178,7 +179,7 @@ class Writer(Screen):
             opening = self.survey.opening(self.survey.as_written(term))
             bare = opening.endswith(" is") and not re.match(r"(?:an?|the|one|how|what|when) ", gloss)
             text = f"{opening} {('an ' if gloss[:1] in 'aeiou' else 'a ') * bare}{gloss}"
-        return [text]
+        return [text if re.search(r"[.:?!][\"”’)]?$", text) else f"{text}."]
 
 
 def _other_image(slot: Slot) -> str:
