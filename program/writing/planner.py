@@ -53,6 +53,8 @@ class Planner:
         self.terms = [concept.term for concept in self.concepts if concept.term]
         self.reasons = [span for span in reasons if not self._runs_ahead(span)]
         self.nature = self._nature()
+        for concept in self.concepts:
+            concept.facts = [span for span in concept.facts if span not in self.nature] or concept.facts
         self.gist = told(self.meaning or self.nature[:2] or survey.body[:1])
 
     def plan(self) -> Plan:
@@ -121,7 +123,7 @@ class Planner:
         }
         if not whole:
             self.taken -= set(worth) - set(self.reasons)
-        return self._best(worth, 2 if self.meaning else 3, 0.4 if whole else 0.0)
+        return self._best(worth, 2 if whole else 1 if self.meaning else 3, 0.4 if whole else 0.0)
 
     def _is_defined_plainly(self) -> bool:
         return bool(self.meaning) and not re.search(r"[=^∝]", told(self.meaning))

@@ -95,10 +95,6 @@ class Screen:
             return "Say what kind of thing it is."
         if slot.kind in ("definition", "background") and not mentions(slot.term, text):
             return f"Use the word '{slot.term}'."
-        if slot.layout == "bullet" and any(
-            other.layout == "bullet" and other.text == text for other in self.plan.slots
-        ):
-            return "Make another point."
         if slot.spans and leans(text) and not leans(slot.about):
             return "Begin by naming the thing."
         return self._drift(slot, text) if slot.spans and slot.job else ""
@@ -148,6 +144,8 @@ class Screen:
                 return f"Use everyday words in place of: {', '.join(rare)}."
             if found := hard_sentence(sentence, self.excused, self.brief.audience):
                 return f"{found.fix} Replace: {found.term}." if found.term else found.fix
+        if slot.layout == "bullet" and any((s.layout, s.text) == ("bullet", text) for s in self.plan.slots):
+            return "Make another point."
         used = {*self.survey.key_words, *(word for other in self.plan.slots for word in _image(other.text))}
         if slot.kind == "analogy" and _image(text) & used:
             return "Choose another thing to compare it to."

@@ -280,7 +280,9 @@ class Survey:
         # "A redirect is exactly what it sounds like" has the shape of a definition and says nothing.
         stated = stated_meaning(term, text)
         if stated and len(words.content(stated)) >= 3 and _names_alone(term, text):
-            return 2.5 + marked - 0.8 * (len(self.passage(span)) - 1)
+            # "X is a …" teaches better than a glossary's entry, and that better than "… is called X".
+            opens = mentions(term, " ".join(text.split()[: len(term.split()) + 2]))
+            return 2.1 + 0.4 * opens + marked - 0.8 * (len(self.passage(span)) - 1)
         if marked:
             return 2.5 if meaning(term, text) or describes_role(term, text, stressed=True) else INTRODUCES
         return DEFINES if re.search(rf"\b{re.escape(term)}s? \((?:an?|the|which|where) [^)]{{12,}}\)", text) else 0.0
