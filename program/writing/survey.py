@@ -282,7 +282,7 @@ class Survey:
         if stated and len(words.content(stated)) >= 3 and _names_alone(term, text):
             # "X is a …" teaches better than a glossary's entry, and that better than "… is called X".
             opens = mentions(term, " ".join(text.split()[: len(term.split()) + 2]))
-            return 2.1 + 0.4 * opens + marked - 0.8 * (len(self.passage(span)) - 1)
+            return DEFINES + 0.5 * opens + marked - 0.8 * (len(self.passage(span)) - 1)
         if marked:
             return 2.5 if meaning(term, text) or describes_role(term, text, stressed=True) else INTRODUCES
         return DEFINES if re.search(rf"\b{re.escape(term)}s? \((?:an?|the|which|where) [^)]{{12,}}\)", text) else 0.0
@@ -307,7 +307,7 @@ def _names_alone(term: str, text: str) -> bool:
         opens = re.fullmatch(r"(?:(?:an?|the)(?: word| term)? )?[\"“]?", before)
         named = re.search(r"(?:called|known as|termed|named|referred to as) (?:an? |the )?[\"“]?$", before)
         if (opens and after not in (["of"], ["in"], ["for"])) or (
-            named and not (after and after[0].isalpha() and words.is_noun(after[0]))
+            named and not (after and after[0][0].isalpha() and words.is_noun(after[0]))
         ):
             return True
     return False
