@@ -65,6 +65,8 @@ class Generator(dspy.Module):
     def _complete(
         self, brief: Brief, planner: Planner, plan: Plan, runner: Runner, first: bool = False, short: bool = False
     ) -> Lesson:
+        if planner.survey.english:
+            self.prover.verifier.load(runner.emit)  # so that its one-time preparation is announced
         writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
         glossary = Glossary(writer)
         # Requests are a capable model's scarce resource, and it seldom needs another try.

@@ -11,7 +11,7 @@ ISSUES_MARK = "**Known issues**"
 SOURCES_HEADING = "Sources"
 
 _CODE = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
-_MARKUP = re.compile(r"[\\`*\[\]]|<(?=\S)|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|~(?=~)")
+_MARKUP = re.compile(r"[\\`*\[\]]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?=~)")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)] )|(?=[#>+=|-]))")
 
 

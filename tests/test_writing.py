@@ -178,4 +178,4 @@ def test_the_subject_of_a_topic(topic, name):
 
 
 def test_text_stays_text_in_markdown():
-    assert escape("# <b>x</b> [1](y) `a*b`") == r"\# \<b>x\</b> \[1\](y) `a*b`"
+    assert escape("# <b>x</b> [1](y) `a*b` __x__ a_b") == r"\# \<b>x\</b> \[1\](y) `a*b` \_\_x\_\_ a_b"
