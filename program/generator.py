@@ -70,12 +70,12 @@ class Generator(dspy.Module):
         writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
         glossary = Glossary(writer)
         # Requests are a capable model's scarce resource, and it seldom needs another try.
-        rounds = (2 if first else 1) + (not runner.capable("teacher"))
+        rounds = 1 if writer.capable else 2
         # A lesson that passed the form gate is lengthened only if a repair has taken it under.
         least = MIN_WORDS + (MARGIN if first or short else 0)
         if first:
             writer.fill([slot for slot in plan.slots if slot.job not in jobs.LATE])
-        for _ in range(rounds - first):
+        for _ in range(rounds):
             writer.settle([slot for slot in plan.slots if slot.tries > (0 if first else 2)])
             if first or short:
                 # A first draft's definitions are yet to come, so it may still be a little under.

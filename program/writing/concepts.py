@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from program.checks import words
 from program.checks.definitions import defined_terms
 from program.checks.terms import in_topic
+from program.writing.editing import upper
 from program.writing.survey import INTRODUCES, SAME, Survey, leans, likens, mentions, told
 from signatures.sources import Span
 
@@ -64,7 +65,7 @@ def is_furniture(heading: str) -> bool:
 
 def tidy_heading(heading: str) -> str:
     heading = re.sub(r"^(?:[\d.]+|[A-Z]\.)\s+", "", heading).strip(" :")
-    return heading.title() if heading.isupper() and len(heading) > 6 else heading[:1].upper() + heading[1:]
+    return heading.title() if heading.isupper() and len(heading) > 6 else upper(heading)
 
 
 def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:

@@ -70,8 +70,7 @@ class Glossary:
         taught = any(words.key(slot.term) == words.key(term) for slot in self.plan.slots)
         if taught or in_topic(term, self.brief.topic) or (term.isupper() and words.readings(term.lower())):
             return False
-        text = " ".join(span.text for span in self.survey.prose)
-        bare = re.findall(rf"\b(?:tell|use|with|since|as) {re.escape(term)}\b", text, re.IGNORECASE)
+        bare = re.findall(rf"\b(?:tell|use|with|since|as) {re.escape(term)}\b", self.survey.text, re.IGNORECASE)
         return len(bare) < 2 and term not in self._key_words()
 
     def _in_use(self, term: str) -> str:

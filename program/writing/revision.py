@@ -114,16 +114,14 @@ def _add_point(plan: Plan, planner: Planner, point: str) -> list[Slot]:
 def fill_out(plan: Plan, planner: Planner, below: int) -> list[Slot]:
     """More facts for a lesson of `below` words or fewer, and the closing lists again if they ran thin."""
     size = sum(len(s.text.split()) or _expected(s) for s in plan.slots)
-    survey, cited = planner.survey, {span for slot in plan.slots for span in slot.spans}
-    unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
-    unused.sort(key=lambda span: survey.burden(span, planner.terms) / 2 - survey.centrality[span])
-    sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=size)
-    slots = _take_in(
-        plan,
-        planner,
-        [span for span, at in zip(unused, sizes, strict=False) if size <= below and at < MIN_WORDS + MARGIN],
-        "more",
-    )
+    survey, slots = planner.survey, []
+    if size <= below:
+        cited = {span for slot in plan.slots for span in slot.spans}
+        unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
+        unused.sort(key=lambda span: survey.burden(span, planner.terms) / 2 - survey.centrality[span])
+        sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=size)
+        more = [span for span, at in zip(unused, sizes, strict=False) if at < MIN_WORDS + MARGIN]
+        slots = _take_in(plan, planner, more, "more")
     if not plan.has("takeaways", "next"):
         for part in (closing.takeaways(survey, planner.gist, plan.parts), closing.next_steps(survey, plan.parts)):
             plan.put(part)
@@ -187,8 +185,10 @@ def follow_sources(plan: Plan, planner: Planner, new_ids: set[str]) -> None:
         # Its uncited lines repeat the numbers of the cited ones.
         plan.put(planner.example())
     cited = {span for slot in plan.slots for span in slot.spans}
-    planned = {span for slot in planner.plan().slots for span in slot.spans}
     fresh = [span for span in survey.body if span.id in new_ids and span not in cited]
+    if not fresh:
+        return
+    planned = {span for slot in planner.plan().slots for span in slot.spans}
     important = [span for span in fresh if span in planned or survey.centrality[span] > RELEVANT]
     important.sort(key=lambda span: -survey.centrality[span])
     _take_in(plan, planner, important[:MAX_NEW_FACTS], "new")

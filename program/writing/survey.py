@@ -106,6 +106,10 @@ class Survey:
         return list({span.id: span for span in reversed(self.spans) if self.states(span)}.values())[::-1]
 
     @cached_property
+    def text(self) -> str:
+        return " ".join(span.text for span in self.prose)
+
+    @cached_property
     def body(self) -> list[Span]:
         """The sentences that can be taught as general facts, with whatever they lean on."""
         general = [span for span in self.prose if span.use != "caption" and not self.in_example(span)]
@@ -199,7 +203,7 @@ class Survey:
 
     def opening(self, term: str) -> str:
         """How a definition of the term begins: 'A header is', 'Curl is', 'Stomata are'."""
-        text, name = " ".join(span.text for span in self.prose), rf"(?<![\w-]){re.escape(term)}(?![\w-])"
+        text, name = self.text, rf"(?<![\w-]){re.escape(term)}(?![\w-])"
         if re.search(r"(?:ic|ous|al|ive)$", term) and "NOUN" not in words.readings(term.split()[-1]):
             return f"{upper(term)} means"
         counted = re.findall(rf"\b(an?) {name}", text, re.IGNORECASE)
