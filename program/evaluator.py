@@ -8,7 +8,7 @@ from knowledge.embedding import Embedder
 from knowledge.language import is_english
 from program.checks import review
 from program.checks.asking import Answers
-from program.checks.concepts import check_concepts
+from program.checks.concepts import missing_parts, missing_points
 from program.checks.example import check_example
 from program.checks.jargon import excused_terms, unexplained
 from program.checks.language import check_language
@@ -19,11 +19,12 @@ from program.checks.text import LessonText, squash
 from program.models.runner import Runner
 from program.proof.accuracy import check_accuracy
 from program.proof.prover import Prover
+from program.proof.verifier import Verifier
 from program.rubric import RUBRIC
 from program.settings import Settings
 from signatures.checks import SIX, Case, Check, Finding, Judgement
 from signatures.errors import InputError
-from signatures.judging import ReadPassage, ReviewLesson
+from signatures.judging import PassageTask, ReadPassage, ReviewLesson
 
 FRAGMENT_WORDS = 15
 """Fewer words than this do not show which language a text is in."""
@@ -48,7 +49,7 @@ class Evaluator(dspy.Module):
                 checks["C1"], proved = check_accuracy(case, lesson, self.prover, runner)
             for id, find in self._finders(case, lesson, topic, runner).items():
                 if id in case.only:
-                    # A capable model's review takes the place of the narrow questions.
+                    # A capable model's review takes the place of these two.
                     checks[id] = Check.of(id, [] if capable and id in ("C4", "C5") else find())
         elif capable:
             note = "The lesson is not in English, so this rests on the evaluator model alone and nothing is proved."
@@ -69,12 +70,22 @@ class Evaluator(dspy.Module):
     def _finders(
         self, case: Case, lesson: LessonText, topic: str, runner: Runner
     ) -> dict[str, Callable[[], list[Finding]]]:
-        score = self.answers.scorer(runner, self.read)
+        def affirms(question: str, passage: str) -> bool:
+            task = PassageTask(id="point", passage=passage, question=question)
+            return bool(self.answers.ask(runner, self.read, task).answer == "A")
+
+        def reader() -> Verifier:
+            self.prover.reader.load(runner.emit)  # so that its one-time preparation is announced
+            return self.prover.reader
+
         return {
             "C2": lambda: check_language(lesson, excused_terms(lesson, case.spans, topic), case.audience),
             "C3": lambda: unexplained(case.text, case.spans, topic, case.audience),
-            "C4": lambda: check_concepts(lesson, topic, case.must_cover, score, self.embedder),
-            "C5": lambda: check_example(lesson, topic, score),
+            "C4": lambda: [
+                *missing_parts(lesson, topic, reader()),
+                *missing_points(lesson, case.must_cover, affirms, self.embedder),
+            ],
+            "C5": lambda: check_example(lesson, topic, reader()),
             "C6": lambda: check_standalone(lesson, topic),
         }
 

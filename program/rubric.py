@@ -1,6 +1,6 @@
 """The rubric: what each check asks, and its version, which changes whenever verdicts can."""
 
-RUBRIC = "1"
+RUBRIC = "2"
 
 PASSES_WHEN = {
     "C1": "A cited statement follows from what it cites, qualifiers included. An uncited one is neither refuted by "

@@ -15,7 +15,7 @@ class PassageTask(Task):
 
 
 class PassageResult(Result):
-    answer: Literal["A", "B", "C", "D"]
+    answer: Literal["A", "B"]
 
 
 class ReadPassage(dspy.Signature):

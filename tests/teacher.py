@@ -90,4 +90,4 @@ def answer(signature_name, task, context):
         return quizzer.answer(signature_name, task, context)
     if signature_name == "ReviewLesson":
         return {"checks": [{"id": f"C{n}", "findings": [], "status": "PASS"} for n in range(1, 7)], "supported": []}
-    return {"answer": "C" if task.id == "specific" else "A"}
+    return {"answer": "A"}

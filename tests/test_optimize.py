@@ -99,13 +99,14 @@ class Pupil(ScriptedModels):
 
 
 @pytest.fixture
-def studio_for(settings, embedder):
+def studio_for(settings, embedder, prover):
     """Its verifier believes everything, for speed. The metric's own tests use the real one."""
 
     def make(capable=False):
         chosen = settings.model_copy(update={"optimize_budget": BUDGET})
         studio = Studio(chosen, Pupil(chosen, capable))
         studio.embedder, studio.prover = embedder, Prover(chosen, embedder)
+        studio.prover.reader = prover.reader
         studio.prover.verifier.load = lambda emit=None: None
         studio.prover.verifier.log_odds = lambda pairs: np.log(np.tile([0.98, 0.01, 0.01], (len(pairs), 1)))
         return studio

@@ -40,7 +40,7 @@ _POINTED = re.compile(
     rf"(?:\b(?:this|these|that|those|it|they|the (?:answer|result))\b(?: [\w-]+){{0,7}}? (?:is|are|gives)"
     rf"|\w+(?: \w+){{3,}} (?:is|are)) {_A}(?:\w+['’]s )?§(?:[.,:;!]| of | and |$)"
     rf"|\bmeasur\w+ (?:[\w-]+ ){{0,3}}in (?:units of )?§|\bunits? (?:\w+ ){{1,4}}§"
-    rf"|\w \({_A}§\)|\w(?:, or| [–—-]|—|:) {_A}§[.,;]|\w, (?:an?|the|its|their) §[.;]",
+    rf"|\w \({_A}§\)|\w, which (?:is|are) {_A}§[.,;]|\w(?:, or| [–—-]|—|:) {_A}§[.,;]|\w, (?:an?|the|its|their) §[.;]",
     re.IGNORECASE,
 )
 _BESIDE = re.compile(
@@ -51,7 +51,7 @@ _BESIDE = re.compile(
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
-    rf"(?:it|they|this|these|that|each one|each)(?: \w+)? (?:{_IS} (?P<gloss>.+)|{_MEANS},? (?P<meaning>.+))"
+    rf"(?:it|they|this|these|that|each one|each)(?: \w+)? (?:{_IS} (?P<gloss>.+)|{_MEANS}[,:]? (?P<meaning>.+))"
     r"|(?:in other words|that is|put simply|simply put|think of (?:it|them|this) as),? (?P<other>.+)",
     re.IGNORECASE,
 )
@@ -154,7 +154,11 @@ def describes_role(term: str, text: str, stressed: bool) -> str | None:
             return found[1] or found[2]
         if found := re.match(r"§ ((?:captures?|represents?|(?:turns?|changes?|converts?) .{1,30} into) .+)", marked):
             return found[1]
-        found = re.match(rf"{opening}§ (?:can |will )?(?P<gloss>(?P<verb>\w+) .+)", marked, re.IGNORECASE)
+        if found := re.search(r"§, which (?P<gloss>(?!is |was |has )[a-z]+s .+)", marked):
+            return found["gloss"] if len(content(found["gloss"])) >= 3 else None
+        if found := re.match(r"in an? §, (?P<gloss>(?:people|you|we|someone|an?) .+)", marked, re.IGNORECASE):
+            return found["gloss"]
+        found = re.match(rf"{opening}§ (?:can |will |also |only )?(?P<gloss>(?P<verb>\w+) .+)", marked, re.IGNORECASE)
         if found and found["verb"] not in FUNCTION_WORDS and "VERB" in readings(found["verb"]):
             return found["gloss"] if len(content(found["gloss"])) >= 3 else None
     return None

@@ -1,4 +1,4 @@
-"""The thresholds that tests/benchmarks/fit_judge.py fits and writes to fitted.json."""
+"""The thresholds that fit_language.py and fit_parts.py, in tests/benchmarks, write to fitted.json."""
 
 import json
 from functools import cache

@@ -22,9 +22,11 @@ HARD_WORD = 3.7
 EASY_WORD = 5.0
 EASY_LENGTH = 12
 PER_EXTRA_WORD = 0.2
-PER_LONG_WORD = 1.3
-PER_PERSON = -1.0
-_PERSON = re.compile(r"\b(?:you|your|we|our|us|they|he|she)\b", re.IGNORECASE)
+PER_PERSON = -2.0
+PER_BRACKET = 3.0
+EXCUSED = 0.5
+"""What is left of a word's cost if it is a name or a term. A text that is packed with those is hard too."""
+_PERSON = re.compile(r"\b(?:i|you|your|we|our|us|they|them|their|he|she|people)\b", re.IGNORECASE)
 _CLAUSE = re.compile(
     r"\b(?:which|who|whom|whose|where\w*|when|while|although|though|because|since|unless|if|that|as long as)\b", re.I
 )
@@ -47,16 +49,17 @@ class Reading:
 
 
 def read(sentence: str, excused: set[str]) -> Reading:
-    """`excused` holds the base forms of words that cost the reader nothing."""
+    """`excused` holds the base forms of words that are not the writer's to change."""
     plain = words.mask(sentence)
     part = max(re.split(r"[;:] ", plain), key=lambda text: len(text.split()))
-    counted = [word for word in words.tokens(sentence) if len(word) > 2 and words.lemma(word) not in excused]
+    unfamiliar = [word for word in words.tokens(sentence) if len(word) > 2 and not words.is_familiar(word)]
+    counted = [word for word in unfamiliar if words.lemma(word) not in excused]
     longest = len(re.findall(r"\S*[\w#]\S*", part))
     effort = (
-        sum(min(max(EASY_WORD - words.frequency(word), 0), 2.5) for word in counted)
-        + PER_LONG_WORD * sum(map(_is_long, counted))
+        sum(_cost(word) * (1 if word in counted else EXCUSED) for word in unfamiliar)
         + PER_EXTRA_WORD * max(longest - EASY_LENGTH, 0)
-        + PER_PERSON * min(len(_PERSON.findall(plain)), 2)
+        + PER_PERSON * min(len(_PERSON.findall(plain)), 3)
+        + PER_BRACKET * plain.count("(")
     )
     return Reading(
         size=max(len(plain.split()), 1),
@@ -67,8 +70,10 @@ def read(sentence: str, excused: set[str]) -> Reading:
     )
 
 
-def _is_long(word: str) -> bool:
-    return len(re.findall("[aeiouy]+", words.lemma(word).rstrip("e"))) > 2 and not words.is_household(word)
+def _cost(word: str) -> float:
+    """Of a word that is not familiar: more if it is rare, and more if it has three syllables."""
+    is_long = len(re.findall("[aeiouy]+", words.lemma(word).rstrip("e"))) > 2
+    return 1 + min(max(EASY_WORD - words.frequency(word), 0), 2.5) + is_long
 
 
 def _idiom(sentence: str, idiom: str) -> Finding:

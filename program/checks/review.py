@@ -30,7 +30,7 @@ def doubts(accuracy: Check) -> list[Finding]:
 
 def review_task(lesson: LessonText, accuracy: Check) -> ReviewTask:
     open_ones = [Doubt(number=n, statement=f.quote, evidence=f.evidence) for n, f in enumerate(doubts(accuracy), 1)]
-    return ReviewTask(id="review", lesson=Passage(tuple(taught(lesson))).whole, doubts=open_ones)
+    return ReviewTask(id="review", lesson=Passage(tuple(taught(lesson))).text, doubts=open_ones)
 
 
 def review_context(case: Case, lesson: LessonText, topic: str) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Finds the technical terms of a text by comparing it, and its sources, with everyday English."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -97,6 +98,8 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
     parts = term.split()
     if all(part in lesson.names and (part in source.names or not source.counts[part]) for part in parts):
         return None
+    if re.fullmatch(r"[A-Z][a-z]+ of (?:the )?[A-Z][a-z]+", written):
+        return None  # A name, like "Bank of England".
     if words.is_acronym(written):
         return None if words.is_household(written) else True
     frequency, subject = min(map(words.frequency, parts)), source if source.size else lesson

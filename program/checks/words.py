@@ -89,6 +89,17 @@ def frequency(word: str) -> float:
     return max(found, COMMON + 0.5) if forms & _household() else found
 
 
+@cache
+def _familiar() -> frozenset[str]:
+    return frozenset(word_list("familiar")) | _household() | FUNCTION_WORDS
+
+
+@lru_cache(maxsize=100_000)
+def is_familiar(word: str) -> bool:
+    """Learned early. Frequency does not show that: 'policy' is printed far more often than 'puddle'."""
+    return not _familiar().isdisjoint(bases(word))
+
+
 def is_everyday(word: str) -> bool:
     return frequency(word) >= COMMON
 

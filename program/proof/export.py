@@ -7,6 +7,8 @@ from pathlib import Path
 import signatures  # noqa: F401  (keeps the libraries below from calling home)
 
 LABELS = ("entail", "neutral", "contradict")
+READ_LAYER = -5
+"""The last layers keep little but the verdict. This one still shows what a sentence does."""
 
 
 def export(model_name: str, folder: Path) -> None:
@@ -24,18 +26,19 @@ def export(model_name: str, folder: Path) -> None:
     if len(columns) != len(LABELS):
         raise SystemExit(f"its labels are {names}, not entailment, neutral and contradiction")
 
-    class Logits(torch.nn.Module):
+    class Outputs(torch.nn.Module):
         def __init__(self) -> None:
             super().__init__()
             self.model = model
 
-        def forward(self, ids: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
+        def forward(self, ids: torch.Tensor, types: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
             segments = {"token_type_ids": types} if getattr(model.config, "type_vocab_size", 0) > 1 else {}
-            return self.model(input_ids=ids, **segments).logits
+            output = self.model(input_ids=ids, output_hidden_states=True, **segments)
+            return output.logits, output.hidden_states[READ_LAYER]
 
     ids = tokenizer("Rain fell all day.", "It rained.", return_tensors="pt")["input_ids"]
     with torch.no_grad():
-        graph = openvino.convert_model(Logits(), example_input=(ids, torch.zeros_like(ids)), input=[[1, -1], [1, -1]])
+        graph = openvino.convert_model(Outputs(), example_input=(ids, torch.zeros_like(ids)), input=[[1, -1], [1, -1]])
     # DeBERTa projects its position table in every layer. Folded now, that costs nothing for each pair.
     folding = passes.Manager()
     folding.register_pass(passes.ConstantFolding())

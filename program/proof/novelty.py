@@ -12,12 +12,14 @@ from program.proof.numbers import find_numbers, is_rounded, values
 from program.proof.passages import Match, Passages
 from program.proof.roles import Role
 from program.proof.rules import Fault, names
+from program.proof.verifier import Scores
 from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem, tokens, word_set
 from signatures.patterns import Pattern
 
 _NUMBERING = re.compile(
     r"\b(?:step|stage|part|passage|chapter|figure|table|section|page|line)s? \d+(?:(?:,| and| to) \d+)*", re.IGNORECASE
 )
+_SIMILE = re.compile(r", like [\w ]+,")
 # Words that tie a text together, or speak of its sources, bring no news of the topic.
 _NO_NEWS = FUNCTION_WORDS | word_set(
     """additionally furthermore moreover finally overall summary summarize summarise conclusion note noting worth please
@@ -45,7 +47,7 @@ def find_novelty(sentence: str, match: Match, lesson: Counter[str], passages: Pa
 
     A word that the lesson keeps using is its own plain name for something. A word that comes once brings news.
     """
-    plain = _NUMBERING.sub(" ", CODE.sub(" ", sentence))
+    plain = _NUMBERING.sub(" ", CODE.sub(" ", _SIMILE.sub("", sentence)))
     for idiom in find_idioms(sentence):
         plain = plain.replace(idiom, " ")
     own = [word for word in tokens(plain) if word.isalpha() and word not in _NO_NEWS]
@@ -62,8 +64,8 @@ def find_novelty(sentence: str, match: Match, lesson: Counter[str], passages: Pa
     return Novelty(sentence, words, len(new) - len(words), numbers, named)
 
 
-def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float) -> Doubt:
-    """`margin` is the verifier's log-odds that the closest passages entail the sentence."""
+def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float, state: Scores, told: float) -> Doubt:
+    """`margin` is the log-odds that the closest passages entail it, and `told` its score as a part of a case."""
     stems, new = content(novelty.sentence), set(map(stem, novelty.words))
     size = len(set(stems)) + 2
     run = max((len(list(group)) for is_new, group in groupby(stems, new.__contains__) if is_new), default=0)
@@ -75,6 +77,7 @@ def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float) -> Doub
         "share of the lesson's own words": novelty.own / size,
         "share of words outside the closest passages": len(set(stems) - set(content(match.premise))) / size,
         "new number": float(bool(novelty.numbers)),
+        "works a case with its own numbers": min(max(told, 0.0), 2.0),
         "new name": float(bool(novelty.names)),
         # No passage entails a number that it lacks, whatever the verifier thinks.
         "entailment": max(-9.0, min(margin, -6.0 if novelty.numbers else 6.0)) / 6,
@@ -85,7 +88,7 @@ def doubt_new(novelty: Novelty, role: Role, match: Match, margin: float) -> Doub
     }
     news = ", ".join(f"'{word}'" for word in (novelty.numbers + novelty.names or novelty.words)[:4])
     fault = Fault(Pattern.ADDED_CLAIM, f"The sources do not say this, and never mention {news}.")
-    return Doubt("new claim", signs, fault, match.closest)
+    return Doubt("new claim", signs, fault, match.closest, state)
 
 
 def count_stems(sentences: Sequence[str]) -> Counter[str]:

@@ -14,7 +14,7 @@ from program.proof.passages import Passages
 from program.proof.rules import NEGATIONS, find_fault
 from program.proof.swaps import best_swap
 from program.proof.uncited import Uncited
-from program.proof.verifier import Pair, Scores, Verifier, margin
+from program.proof.verifier import DEFAULT_MODEL, Pair, Scores, Verifier, margin
 from program.proof.words import content, join, tokens
 from program.settings import Settings
 from signatures.checks import Finding
@@ -42,6 +42,8 @@ class Prover:
     def __init__(self, settings: Settings, embedder: Embedder) -> None:
         self.embedder = embedder
         self.verifier = Verifier(settings.verifier_model, settings.cache)
+        self.reader = Verifier(None, settings.cache) if self.verifier.model_name != DEFAULT_MODEL else self.verifier
+        """Weights on inner states fit the default model alone."""
         self._last: Passages | None = None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Prover":

@@ -1,7 +1,7 @@
 """Weighs whether the sources refute an uncited sentence.
 
 An entailment model calls many harmless sentences contradictions. So its word is weighed with other signs: whether
-the passage is about the same thing, whether it still objects among its neighbours, whether another passage bears the
+the passage still objects among its neighbours, whether another passage bears the
 sentence out, and whether one small correction (a number, a term, an opposite, a 'not', an 'all') makes it follow.
 """
 
@@ -45,6 +45,9 @@ _WEAKER = {
     "completely": "partly",
 }
 _NOT = re.compile(r"\b(?:do|does|did)(?: not|n['’]t) |(?<=can)not\b|n['’]t\b| not\b(?! only| just)| never\b")
+_GOES_ON = re.compile(r"(?:then|now|in that case)\b", re.IGNORECASE)
+_OPINION = {"said", "argued", "believed", "claimed", "felt", "thought", "wanted"}
+_UNIT = re.compile(r"\b(?:second|minute|hour|day|week|month|year|[a-z]*(?:metre|meter|gram|litre|liter|byte))s\b")
 _TERM = re.compile(r"`[^`]+`|[^\W\d_]+")
 
 
@@ -59,30 +62,32 @@ def close_pairs(sentence: str, role: Role, match: Match) -> list[Pair]:
     return [(passage, sentence) for passage, alike in near if alike >= least and _overlaps(sentence, passage)]
 
 
-def doubt_refuted(sentence: str, role: Role, match: Match, passages: Passages, prover: "Prover") -> Doubt | None:
+def doubt_refuted(
+    sentence: str, before: str, role: Role, match: Match, passages: Passages, prover: "Prover"
+) -> Doubt | None:
     pairs = close_pairs(sentence, role, match)
     against = _contradiction(prover.verifier.log_odds(pairs))
     if not pairs or against.max() < _OBJECTS:
         return None
     passage = pairs[against.argmax()][0]
-    together, *others = prover.verifier.log_odds([(text, sentence) for text in (match.premise, *match.passages)])
+    # "Then the current doubles" is true or false only with the sentence before it.
+    whole = f"{before} {sentence}".strip() if _GOES_ON.match(sentence) else sentence
+    together, *others = prover.verifier.log_odds([(match.premise, whole), *((p, sentence) for p in match.passages)])
     if margin(np.array(others)).max() > 0:
         return None
     corrections = list(islice(_corrections(sentence, passage, passages), _CORRECTIONS))
     entailed = prover.entail([(passage, correction.text) for correction in corrections])[:, 0]
-    mended, said = entailed.max(initial=0) >= SURE, set(tokens(sentence))
+    said = set(tokens(sentence))
+    mended = corrections[entailed.argmax()].fault if entailed.max(initial=0) >= SURE else None
     signs = {
         "it objects among its neighbours": max(-3.0, float(_contradiction(together))) / 4,
-        "on the same thing": match.passages[passage] * 5,
-        "nearly the same sentence": max(0.0, match.passages[passage] - 0.7) * 10,
-        "a small correction follows": float(mended),
+        "a small correction follows": float(bool(mended)),
+        "the correction is a number": 2.0 * (mended is not None and mended.pattern is Pattern.CHANGED_NUMBER),
         "allows no exception": 2.0 * (bool(said & _WEAKER.keys()) and not said & NEGATIONS),
+        "reports an opinion": 2.0 * bool(said & _OPINION),
         "denies something": float(bool(said & NEGATIONS)),
     }
-    fault = (
-        corrections[entailed.argmax()].fault if mended else Fault(Pattern.CONTRADICTED, "The source says otherwise.")
-    )
-    return Doubt("refuted", signs, fault, passage)
+    return Doubt("refuted", signs, mended or Fault(Pattern.CONTRADICTED, "The source says otherwise."), passage)
 
 
 def _contradiction(scores: Scores) -> Scores:
@@ -116,6 +121,10 @@ def _numbers(sentence: str, passage: str) -> Iterator[Correction]:
         for right in sorted(others.values(), key=lambda number: abs(number.value - wrong.value))[:2]:
             fault = Fault(Pattern.CHANGED_NUMBER, f"The source gives {right.text}, not {wrong.text}.")
             yield Correction(_put(sentence, wrong.start, wrong.end, right.text), fault)
+    for unit in _UNIT.finditer(sentence):
+        for other in sorted({*_UNIT.findall(passage)} - {unit[0]}):
+            fault = Fault(Pattern.CHANGED_NUMBER, f"The source gives {other}, not {unit[0]}.")
+            yield Correction(_put(sentence, *unit.span(), other), fault)
 
 
 def _polarity(sentence: str, passage: str) -> Iterator[Correction]:

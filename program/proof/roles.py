@@ -17,11 +17,13 @@ MOST_BACKGROUND = 5
 _EVERYDAY = 4.4
 
 _COMPARES = re.compile(
-    r"\b(?:imagine|think of|think about|pretend|as if|analogy|the same (?:thing|way|idea)|similar to|picture of"
+    r"\b(?:imagine|think of|think about|pretend|as if|analogy|similar to|picture of"
     r"|(?:is|are|it['’]s|works?|acts?|feels?|just|bit|little|much|something|rather) like)\b"
-    r"|^(?:picture|like|just as)\b|, like (?:an?|the)\b",
+    r"|^(?:picture|like|just as|in the same way)\b"
+    r"|\b(?:works?|does|do) (?:in )?the same (?:thing|way)\b|\bsame idea\b|, like (?:an?|the)\b",
     re.IGNORECASE,
 )
+_LOOKS_AHEAD = re.compile(r"\b(?:imagine|think|pretend|picture|like an?)\b", re.IGNORECASE)
 _GLOSS = re.compile(
     r"\b(?:means?|meaning|called|call (?:it|this|them|these)|known as|stands for|short for|(?:its|another) name)\b"
     r"|^(?:\S+ ){1,4}(?:is|are) (?:an?|the|one|how|what|where|when)\b|^(?:this|these|that) (?:is|are)\b",
@@ -31,7 +33,8 @@ _DEFINES = re.compile(r"(?:\S+ ){1,7}(?:is|are|was|were|means?|stands? for|refer
 _SIGNPOST = re.compile(
     r"\b(?:let us|let['’]s|(?:this|the (?:next|last|previous)|an earlier) (?:lesson|section|guide|chapter)"
     r"|(?:you|we) will (?:learn|see|look|use)|(?:tell|explain|say|teach)\b.*\b(?:friend|own words)"
-    r"|(?:learn|read) (?:more|about)|you (?:now know|(?:have )?learned|saw)|(?:figure|table|unit|chapter) \d"
+    r"|(?:learn|read) (?:more|about)|you (?:now know|(?:have )?learned|saw)"
+    r"|(?:figure|picture|table|unit|chapter|lesson) \d"
     r"|the (?:picture|diagram|drawing|video|slide)s?)\b|^(?:here (?:is|are)|(?:now|next),? (?:try|read))\b",
     re.IGNORECASE,
 )
@@ -60,8 +63,10 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
         # Under a heading, a story runs to the next one. Elsewhere it needs some sign that it goes on.
         goes_on = story == block[0].section and (block[0].section or _PERSON.search(text) or block[0].item)
         story = story if goes_on else None
-        compares = any(_COMPARES.search(sentence.text) for sentence in block)
-        for sentence in block:
+        opens = next((at for at, sentence in enumerate(block) if _COMPARES.search(sentence.text)), None)
+        # A comparison runs to the end of its paragraph. One that looks back ("RAG is like that") began earlier.
+        opens = 0 if opens and not _LOOKS_AHEAD.search(block[opens].text) else opens
+        for at, sentence in enumerate(block):
             named = people & set(_CAPITALISED.findall(sentence.text))
             if named or _SHE.match(sentence.text) or _SUM.search(text) or _CASE.search(sentence.text):
                 story = sentence.section
@@ -69,7 +74,10 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
             if kind == "background" and _DEFINES.match(sentence.text) and roles.count(kind) < MOST_BACKGROUND:
                 roles.append("background")
             else:
-                told, likened = story is not None or kind == "example", compares or kind == "analogy"
+                told, likened = (
+                    story is not None or kind == "example",
+                    (opens is not None and at >= opens) or kind == "analogy",
+                )
                 roles.append(_role(sentence.text, bool(named), told, likened, known))
     return roles
 

@@ -1,13 +1,16 @@
 """The rule for a statement without a citation: the sources must not refute it, and it may claim nothing new."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from program.checks.parts import sentence_scores
+from program.checks.passages import Passage
 from program.checks.text import Sentence
 from program.proof.arithmetic import wrong_sum
 from program.proof.doubts import Doubt, fitted
 from program.proof.evidence import MYTH
-from program.proof.novelty import count_stems, doubt_new, find_novelty
+from program.proof.novelty import Novelty, count_stems, doubt_new, find_novelty
 from program.proof.passages import Match
 from program.proof.refutation import close_pairs, doubt_refuted
 from program.proof.roles import Role, find_roles
@@ -34,7 +37,7 @@ class Uncited:
     ) -> None:
         self.prover, self.sentences = prover, list(kinds)
         self.passages = prover.passages(spans)
-        prose = [sentence for sentence in lesson if sentence.kind != "code"]
+        prose = self._prose = [sentence for sentence in lesson if sentence.kind != "code"]
         roles = find_roles(prose, kinds, self.passages.counts)
         self.roles: dict[Sentence, Role] = {s: role for s, role in zip(prose, roles, strict=True) if s in kinds}
         stating = [
@@ -67,21 +70,36 @@ class Uncited:
         self.prover.entail(
             [pair for s, match in self.matches.items() for pair in close_pairs(s.text, self.roles[s], match)]
         )
+        before = {second: first.text for first, second in pairwise(self._prose) if first.block == second.block}
         return [
-            (sentence, doubt)
-            for sentence, match in self.matches.items()
-            if (doubt := doubt_refuted(sentence.text, self.roles[sentence], match, self.passages, self.prover))
+            (s, doubt)
+            for s, match in self.matches.items()
+            if (doubt := doubt_refuted(s.text, before.get(s, ""), self.roles[s], match, self.passages, self.prover))
         ]
 
     def novel(self) -> list[tuple[Sentence, Doubt]]:
         claims = [sentence for sentence in self.matches if self.roles[sentence] in ("claim", "gloss")]
         found = {s: find_novelty(s.text, self.matches[s], self._stems, self.passages) for s in claims}
         novel = {sentence: news for sentence, news in found.items() if news.worth_testing}
-        margins = margin(self.prover.verifier.log_odds([(self.matches[s].premise, s.text) for s in novel]))
+        pairs = [(self.matches[sentence].premise, sentence.text) for sentence in novel]
+        margins, states = margin(self.prover.verifier.log_odds(pairs)), self.prover.reader.impressions(pairs)
         return [
-            (sentence, doubt_new(news, self.roles[sentence], self.matches[sentence], float(odds)))
-            for (sentence, news), odds in zip(novel.items(), margins, strict=True)
+            (
+                sentence,
+                doubt_new(
+                    news, self.roles[sentence], self.matches[sentence], float(odds), state, self._told(news, sentence)
+                ),
+            )
+            for (sentence, news), odds, state in zip(novel.items(), margins, states, strict=True)
         ]
+
+    def _told(self, novelty: Novelty, sentence: Sentence) -> float:
+        """A dry example has no named person to give it away, so a new number is read in its paragraph."""
+        if not novelty.numbers:
+            return 0.0
+        paragraph = Passage(tuple(other for other in self._prose if other.block == sentence.block))
+        (scores,) = sentence_scores(self.prover.reader, [paragraph], "its subject", "case")
+        return float(scores[paragraph.sentences.index(sentence)])
 
     def proved(self) -> set[Sentence]:
         """Those that would pass the cited rule if they cited the closest passage."""

@@ -7,9 +7,10 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from filelock import FileLock
@@ -21,9 +22,11 @@ from signatures.events import Emit, Notice, ignore
 from signatures.sources import digest
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-FORMAT = 1
+FORMAT = 2
 MAX_TOKENS = 512
-REMEMBERED = 50_000
+REMEMBERED = 10_000
+"""About 40 MB."""
+REMEMBERED_READINGS = 500
 # Each pair runs alone, unpadded and on one thread, so its score depends on nothing but its own words.
 _RUNTIME = {
     "PERFORMANCE_HINT": "THROUGHPUT",
@@ -33,8 +36,11 @@ _RUNTIME = {
     "CPU_RUNTIME_CACHE_CAPACITY": 200,
 }
 
+K = TypeVar("K")
 Pair = tuple[str, str]
 Scores = NDArray[np.float64]
+Reading = tuple[tuple[str, ...], str]
+"""A premise in parts, and a hypothesis."""
 
 
 def prepare(model_name: str, cache: Path, emit: Emit = ignore) -> Path:
@@ -81,6 +87,7 @@ class Verifier:
         self.cache = cache
         self._queue: Any = None
         self._seen: dict[Pair, Scores] = {}
+        self._read: dict[Reading, Scores] = {}
         self._lock = threading.RLock()
 
     def load(self, emit: Emit = ignore) -> None:
@@ -112,33 +119,72 @@ class Verifier:
 
     def log_odds(self, pairs: Sequence[Pair]) -> Scores:
         """For each (premise, hypothesis), the log-probabilities of entailment, neutral and contradiction."""
+        logits = np.reshape([row[:3] for row in self._recall(self._seen, REMEMBERED, pairs, self._score)], (-1, 3))
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True, dtype=np.float64)
+
+    def impressions(self, pairs: Sequence[Pair]) -> list[Scores]:
+        """What the model makes of each hypothesis, after its premise: the mean of its tokens' inner states."""
+        return [row[3:] for row in self._recall(self._seen, REMEMBERED, pairs, self._score)]
+
+    def states(self, readings: Sequence[Reading]) -> list[Scores]:
+        """What the model makes of each part of a premise, among the others: the mean of its tokens' inner states.
+
+        A part that lies past the model's last token has no numbers, only NaN.
+        """
+        return self._recall(self._read, REMEMBERED_READINGS, readings, self._pool)
+
+    def _recall(
+        self, known: dict[K, Scores], most: int, keys: Sequence[K], work: Callable[[list[K]], Any]
+    ) -> list[Scores]:
         with self._lock:
-            if len(self._seen) > REMEMBERED:
-                self._seen.clear()
-            if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._seen]:
-                self._seen.update(zip(new, self._score(new), strict=True))
-            return np.array([self._seen[pair] for pair in pairs]).reshape(-1, 3)
+            if len(known) > most:
+                known.clear()
+            if new := [key for key in dict.fromkeys(keys) if key not in known]:
+                known.update(zip(new, work(new), strict=True))
+            return [known[key] for key in keys]
 
-    def _score(self, pairs: list[Pair]) -> Scores:
-        self.load()
-        logits = np.full((len(pairs), 3), np.nan)
+    def _pool(self, readings: list[Reading]) -> list[Scores]:
+        def pool(row: int, tokens: Any, request: Any) -> Scores:
+            parts, states = readings[row][0], request.get_output_tensor(1).data[0]
+            own = zip(tokens.offsets, tokens.sequence_ids, strict=True)
+            ends = np.array([end if sequence == 0 else 0 for (_, end), sequence in own])
+            edges = pairwise(accumulate(map(len, parts), initial=0))
+            inside = np.array([(ends > start) & (ends <= end) for start, end in edges], np.float32)
+            with np.errstate(invalid="ignore"):
+                return inside @ states / inside.sum(axis=1, keepdims=True)
 
-        def keep(request: Any, row: int) -> None:
-            logits[row] = request.get_output_tensor().data[0, self._columns]
+        return self._run([("".join(parts), hypothesis) for parts, hypothesis in readings], pool)
 
-        self._queue.set_callback(keep)
-        try:
-            for row, pair in enumerate(pairs):
-                tokens = self._tokenizer.encode(*pair)
-                self._queue.start_async([np.array([tokens.ids]), np.array([tokens.type_ids])], row)
-        finally:
-            self._queue.wait_all()
-        if sys.platform != "win32":
-            # OpenVINO works from its own rearranged copy, so the file's 400 MB need not stay in memory.
-            self._weights.madvise(mmap.MADV_DONTNEED)
-        if np.isnan(logits).any():
+    def _score(self, pairs: list[Pair]) -> list[Scores]:
+        """For each pair, its three logits and then its impression."""
+
+        def take(row: int, tokens: Any, request: Any) -> Scores:
+            logits, states = (request.get_output_tensor(n).data[0] for n in (0, 1))
+            return np.concatenate(
+                [logits[self._columns], states[tokens.sequence_ids.index(None, 1) + 1 :].mean(axis=0)]
+            )
+
+        rows = self._run(pairs, take)
+        if np.isnan(rows).any():
             raise ModelError("The verifier gave no score. Try again.")
-        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        return rows
+
+    def _run(self, pairs: list[Pair], take: Callable[[int, Any, Any], Scores]) -> list[Scores]:
+        """`take` is given a pair's place, its tokens and its finished request."""
+        results: dict[int, Scores] = {}
+        with self._lock:
+            self.load()
+            self._queue.set_callback(lambda request, asked: results.update({asked[0]: take(*asked, request)}))
+            try:
+                for row, pair in enumerate(pairs):
+                    tokens = self._tokenizer.encode(*pair)
+                    self._queue.start_async([np.array([tokens.ids]), np.array([tokens.type_ids])], (row, tokens))
+            finally:
+                self._queue.wait_all()
+            if sys.platform != "win32":
+                # OpenVINO works from its own rearranged copy, so the file's 400 MB need not stay in memory.
+                self._weights.madvise(mmap.MADV_DONTNEED)
+        return [results[row] for row in range(len(pairs))]
 
 
 def margin(scores: Scores) -> Scores:

@@ -1,18 +1,15 @@
-"""Labelled texts for fitting and measuring C1."""
+"""Labelled texts for fitting and measuring the judge."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from knowledge.documents import read_text
+from knowledge.documents import read_source, read_text
+from optimize.cases import load_cases
 from signatures.sources import Span
-
-PLANTED = Path(__file__).parent / "planted"
-FIXTURES = Path(__file__).parents[2] / "optimize" / "fixtures"
-_CHOICE = re.compile(r"\{\{(.*?)\|(.*?)\}\}")
+from tests.benchmarks.fitting import DATA, rows
+from tests.benchmarks.tagged import CHOICE, lesson_of, untag
 
 
 @dataclass(frozen=True)
@@ -20,10 +17,16 @@ class Labelled:
     id: str
     group: str
     """The set that it comes from."""
+    topic: str
     text: str
-    sources: tuple[str, ...]
-    wrong: bool
-    """Whether C1 should fail."""
+    sources: tuple[str | Path, ...]
+    """Each is a text or a file."""
+    must_fail: frozenset[str] = frozenset()
+    may_fail: frozenset[str] = frozenset()
+
+    @property
+    def wrong(self) -> bool:
+        return "C1" in self.must_fail
 
     @property
     def spans(self) -> list[Span]:
@@ -31,31 +34,42 @@ class Labelled:
 
 
 @cache
-def _spans(sources: tuple[str, ...]) -> list[Span]:
-    return [span for n, text in enumerate(sources, 1) for span in read_text(text, f"source {n}").spans]
+def _spans(sources: tuple[str | Path, ...]) -> list[Span]:
+    return [
+        span
+        for n, source in enumerate(sources, 1)
+        for read in (
+            read_source(str(source), print) if isinstance(source, Path) else [read_text(source, f"source {n}")]
+        )
+        for span in read.spans
+    ]
 
 
-def read_set(path: Path) -> Iterator[Labelled]:
-    """Rows of {"id", "lesson", "sources", "must_fail"}."""
-    for line in path.read_text(encoding="utf-8").split("\n"):
-        if line and (row := json.loads(line)):
-            yield Labelled(row["id"], path.stem, row["lesson"], tuple(row["sources"]), "C1" in row["must_fail"])
+def _source(name: str, public: Path) -> Path:
+    """Our own sources are in data/. Public ones are not in the repository."""
+    return own if (own := DATA / "sources" / name).exists() else public / name
 
 
-def read_planted(sources: Path) -> Iterator[Labelled]:
-    """Each lesson in planted/ is named for its source. Every {{sound|wrong}} in it gives one more lesson."""
-    for path in sorted(PLANTED.glob("*.md")):
-        text, source = path.read_text(encoding="utf-8"), ((sources / path.name).read_text(encoding="utf-8"),)
-        yield Labelled(path.stem, "planted", _CHOICE.sub(r"\1", text), source, False)
-        for n, found in enumerate(_CHOICE.finditer(text), 1):
-            spoiled = text[: found.start()] + found[2] + text[found.end() :]
-            yield Labelled(f"{path.stem}-{n}", "planted", _CHOICE.sub(r"\1", spoiled), source, True)
+def read_set(path: Path, public: Path = Path()) -> Iterator[Labelled]:
+    """Rows of `id`, `topic`, `lesson`, `must_fail`, and `sources` as texts or `source_files` as names."""
+    for row in rows(path):
+        sources = (*row.get("sources", ()), *(_source(name, public) for name in row.get("source_files", ())))
+        labels = frozenset(row["must_fail"]), frozenset(row.get("may_fail", ()))
+        yield Labelled(row["id"], f"{path.parent.name}/{path.stem}", row["topic"], row["lesson"], sources, *labels)
+
+
+def read_planted(public: Path) -> Iterator[Labelled]:
+    """A lesson with choices is named for its source. It comes once sound, and once with each error."""
+    for path in sorted([*DATA.glob("planted/*.md"), *DATA.glob("tagged/*.md")]):
+        text, source = untag(lesson_of(path)), (_source(path.name, public),)
+        for n, found in enumerate(CHOICE.finditer(text), 1):
+            if n == 1:
+                yield Labelled(path.stem, "planted", "", CHOICE.sub(r"\1", text), source)
+            spoiled = CHOICE.sub(r"\1", text[: found.start()] + found[2] + text[found.end() :])
+            yield Labelled(f"{path.stem}-{n}", "planted", "", spoiled, source, frozenset({"C1"}))
 
 
 def read_fixtures() -> Iterator[Labelled]:
-    for path in sorted(FIXTURES.glob("*/cases.json")):
-        listing = json.loads(path.read_text(encoding="utf-8"))
-        sources = tuple((path.parent / name).read_text(encoding="utf-8") for name in listing["sources"])
-        for case in listing["cases"]:
-            text = (path.parent / case["lesson"]).read_text(encoding="utf-8")
-            yield Labelled(f"{path.parent.name}-{case['lesson']}", "fixtures", text, sources, "C1" in case["must_fail"])
+    for case in load_cases():
+        labels = case.must_fail, case.may_fail
+        yield Labelled(case.id, "fixtures", case.case.topic, case.case.text, tuple(case.sources), *labels)

@@ -3,12 +3,13 @@
 python -m tests.benchmarks.fit_uncited --lessons L.jsonl --sentences S.jsonl [--texts T.jsonl ...] --sources FOLDER
 
 --lessons are whole lessons, some with one wrong passage; --sentences are labelled one by one; of --texts only
-the sound ones are learned from. The lessons in planted/ need their sources; the TC fixtures are used too.
+the sound ones are learned from. Our own lessons in data/ are used too, and so are the TC fixtures. --sources holds the
+public sources that some of ours name.
 """
 
 import argparse
-import json
 import zlib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,18 +17,16 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from program.checks.text import parse_lesson
-from program.proof.doubts import FITTED, Doubt
+from program.proof.doubts import IMPRESSION, Doubt
 from program.proof.uncited import Uncited
 from tests.benchmarks.cases import Labelled, read_fixtures, read_planted, read_set
+from tests.benchmarks.fitting import DATA, PROOF, save, weigh_states
 from tests.benchmarks.saved import saving_prover
 
 FOLDS = 5
-# A false alarm in one of a lesson's fifty sentences fails the whole lesson, so its sentences count for more.
-LESSON_WEIGHT = 3
-FALSE_ALARMS = {"new claim": 0.05, "refuted": 0.02}
-"""The share of lessons with no C1 defect that each test's threshold may fail."""
-MARGIN = 0.1
-"""Scores differ a little between processors, so no known sound sentence may lie right at a threshold."""
+STRENGTH = 0.003
+FALSE_ALARMS = {"new claim": 0.06, "refuted": 0.02}
+"""The share of sound lessons that each test's threshold may fail."""
 
 
 @dataclass
@@ -51,36 +50,45 @@ def score(case: Labelled, is_lesson: bool, prover) -> Scored:
     return Scored(case, is_lesson, doubts, sums, [sentence.text for sentence in sentences])
 
 
-def fit(items: list[Scored], one_by_one: str) -> dict:
-    """A model is too sure of its own data, so each threshold is set on lessons that its weights have not seen."""
-    tests: dict = {"format": 1}
-    for test, allowed in FALSE_ALARMS.items():
-        worst = []
-        for fold in {item.fold for item in items}:
-            weights, bias = weigh(test, [item for item in items if item.fold != fold], one_by_one)
-            worst += [
-                max((bias + doubt.score(weights) for _, doubt in item.doubts if doubt.test == test), default=-9)
-                for item in items
-                if item.fold == fold and item.is_lesson and not item.case.wrong
-            ]
-        weights, bias = weigh(test, items, one_by_one)
-        threshold = float(np.quantile(worst, 1 - allowed)) - bias + MARGIN
-        tests[test] = {"weights": weights, "threshold": round(threshold, 3)}
-    return tests
-
-
-def weigh(test: str, items: list[Scored], one_by_one: str) -> tuple[dict[str, float], float]:
+def labelled(items: list[Scored], one_by_one: str) -> list[tuple[Scored, Doubt, bool]]:
+    """Each doubt once, with whether its sentence is wrong."""
     sound = {text for item in items if not item.case.wrong for text in item.sentences}
     rows = {
-        text: (doubt.signs, item.case.wrong and text not in sound, LESSON_WEIGHT if item.is_lesson else 1)
+        (text, doubt.test): (item, doubt, item.case.wrong and text not in sound)
         for item in items
         if item.is_lesson or item.case.group == one_by_one or not item.case.wrong
         for text, doubt in item.doubts
-        if doubt.test == test
     }
-    signs, wrong, weight = zip(*rows.values(), strict=True)
-    model = LogisticRegression(max_iter=1000).fit([list(row.values()) for row in signs], wrong, weight)
-    return dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True)), float(model.intercept_[0])
+    return list(rows.values())
+
+
+def fit_impression(rows: list[tuple[Scored, Doubt, bool]]) -> dict:
+    """Right and wrong count alike within each set, so that a set's style earns nothing."""
+    both = {item.case.group for item, _, wrong in rows if wrong}
+    rows = [row for row in rows if row[1].state is not None and (row[0].is_lesson or row[0].case.group in both)]
+    kinds = [(item.is_lesson, wrong) for item, _, wrong in rows]
+    counts = Counter(kinds)
+    importance = [len(rows) / len(counts) / counts[kind] for kind in kinds]
+    states = np.array([doubt.state for _, doubt, _ in rows])
+    return {IMPRESSION: weigh_states(states, [wrong for _, wrong in kinds], STRENGTH, importance)}
+
+
+def fit(items: list[Scored], one_by_one: str) -> dict:
+    """A model is too sure of its own data, so the signs are weighed by impressions that were fitted on other topics."""
+    rows = labelled(items, one_by_one)
+    unseen = {fold: fit_impression([row for row in rows if row[0].fold != fold]) for fold in {i.fold for i in items}}
+    tests: dict = {"format": 1}
+    for test, allowed in FALSE_ALARMS.items():
+        signs, wrong = zip(*((d.all_signs(unseen[i.fold]), w) for i, d, w in rows if d.test == test), strict=True)
+        model = LogisticRegression(max_iter=1000).fit([list(row.values()) for row in signs], wrong)
+        tests[test] = {"weights": dict(zip(signs[0], model.coef_[0].round(3).tolist(), strict=True))}
+        worst = [
+            max((doubt.score(tests | unseen[item.fold]) for _, doubt in item.doubts if doubt.test == test), default=-9)
+            for item in items
+            if item.is_lesson and not item.case.must_fail
+        ]
+        tests[test]["threshold"] = round(float(np.quantile(worst, 1 - allowed)), 3)
+    return tests | fit_impression(rows)
 
 
 def report(title: str, results: list[tuple[Scored, list[str]]], misses: bool) -> None:
@@ -103,12 +111,19 @@ def main() -> None:
     parser.add_argument("--texts", type=Path, nargs="*", default=[])
     parser.add_argument("--saved", type=Path, help="file that keeps model outputs between runs")
     parser.add_argument("--misses", action="store_true")
-    parser.add_argument("--write", action="store_true", help=f"replace {FITTED.name}")
+    parser.add_argument("--write", action="store_true", help=f"replace {PROOF.name}")
     args = parser.parse_args()
     prover = saving_prover(args.saved)
 
     items = [
-        score(case, True, prover) for case in [*read_set(args.lessons), *read_planted(args.sources), *read_fixtures()]
+        score(case, True, prover)
+        for cases in (
+            *(read_set(path, args.sources) for path in (DATA / "lessons.jsonl", args.lessons)),
+            read_planted(args.sources),
+            read_fixtures(),
+        )
+        for case in cases
+        if case.sources
     ]
     items += [score(case, False, prover) for path in (args.sentences, *args.texts) for case in read_set(path)]
     # All texts on one source share a fold. The few sources of lessons are dealt out evenly.
@@ -117,13 +132,13 @@ def main() -> None:
         sources = item.case.sources
         item.fold = (topics.index(sources) if item.is_lesson else zlib.crc32("".join(sources).encode())) % FOLDS
 
-    models = [fit([item for item in items if item.fold != fold], args.sentences.stem) for fold in range(FOLDS)]
+    one_by_one = next(read_set(args.sentences)).group
+    models = [fit([item for item in items if item.fold != fold], one_by_one) for fold in range(FOLDS)]
     report("Held-out topics", [(item, item.failed(models[item.fold])) for item in items], args.misses)
-    model = fit(items, args.sentences.stem)
+    model = fit(items, one_by_one)
     report("Fitted on all", [(item, item.failed(model)) for item in items], False)
-    print(json.dumps(model, indent=1))
     if args.write:
-        FITTED.write_text(json.dumps(model, indent=1) + "\n", encoding="utf-8")
+        save(PROOF, model)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ CHUNK = 64
 
 
 def saved(compute: Callable, database: sqlite3.Connection, model: str, dtype: type) -> Callable:
-    def lookup(items: Sequence) -> np.ndarray:
-        if not items:
-            return compute(items) if dtype is np.float64 else np.empty((0, 0))
+    """Gives a flat array for each item."""
+
+    def lookup(items: Sequence) -> list[np.ndarray]:
         keys = [json.dumps([model, item]) for item in items]
         rows = {key: database.execute("SELECT value FROM outputs WHERE key = ?", [key]).fetchone() for key in keys}
         new = list({key: item for key, item in zip(keys, items, strict=True) if not rows[key]}.items())
@@ -26,7 +26,7 @@ def saved(compute: Callable, database: sqlite3.Connection, model: str, dtype: ty
             rows |= {key: (row.tobytes(),) for key, row in zip(chunk, compute(list(chunk.values())), strict=True)}
             with database:
                 database.executemany("REPLACE INTO outputs VALUES (?, ?)", [(key, rows[key][0]) for key in chunk])
-        return np.stack([np.frombuffer(rows[key][0], dtype) for key in keys])
+        return [np.frombuffer(rows[key][0], dtype) for key in keys]
 
     return lookup
 
@@ -37,7 +37,12 @@ def saving_prover(path: Path | None) -> Prover:
     if path:
         database = sqlite3.connect(path, timeout=60)
         database.execute("CREATE TABLE IF NOT EXISTS outputs (key TEXT PRIMARY KEY, value BLOB)")
-        verifier, embedder = prover.verifier, prover.embedder
-        verifier.log_odds = saved(verifier.log_odds, database, verifier.model_name, np.float64)
-        embedder.encode = saved(embedder.encode, database, embedder.model_name, np.float32)
+        verifier, reader, embedder = prover.verifier, prover.reader, prover.embedder
+        log_odds = saved(verifier.log_odds, database, verifier.model_name, np.float64)
+        states = saved(reader.states, database, reader.model_name, np.float32)
+        reader.impressions = saved(reader.impressions, database, f"{reader.model_name} impression", np.float32)
+        encode = saved(embedder.encode, database, embedder.model_name, np.float32)
+        verifier.log_odds = lambda pairs: np.reshape(log_odds(pairs), (-1, 3))
+        reader.states = lambda asked: [s.reshape(len(r[0]), -1) for r, s in zip(asked, states(asked), strict=True)]
+        embedder.encode = lambda texts: np.array(encode(texts))
     return prover
