@@ -1,5 +1,6 @@
 """How often each failure pattern recurs. It holds counts only, never lesson or source text."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,15 +10,21 @@ from signatures.patterns import Pattern
 
 MOST_RECURRING = 5
 MAX_COUNT = 100
+HABIT = 3
+"""Rejected wordings of one pattern, in one run, that are more than chance."""
 
 
 class Failures:
     def __init__(self, home: Path) -> None:
         self.database = Database(home)
 
-    def learn(self, checks: Iterable[Check]) -> None:
-        """Count once each pattern that the failed checks of one run show."""
+    def learn(self, checks: Iterable[Check], rejected: Iterable[Pattern] = ()) -> None:
+        """Count once each pattern that the failed checks of one run show, or that its writer turned down repeatedly.
+
+        Few faults get past the writer to the judge, so the failed checks alone would teach little.
+        """
         patterns = {pattern for check in checks if check.status == "FAIL" for pattern in _patterns(check)}
+        patterns |= {pattern for pattern, count in Counter(rejected).items() if count >= HABIT}
         with self.database.transaction() as db:
             db.executemany(
                 "INSERT INTO failures VALUES (?, 1) ON CONFLICT (pattern) DO UPDATE SET count = count + 1",

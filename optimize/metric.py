@@ -118,9 +118,9 @@ class Metric:
             if finding.pattern is Pattern.OUTSIDE_REFERENCE:
                 yield Fault.of(ALONE, finding)
         if writer.copies(text) or mentions(text, writer.plainer(slot.about)):
-            yield Fault(OWN_WORDS, "It copies the text. Say it in another order.")
-        if fix := writer.plain_fault(replace(slot, fix=""), text):
-            yield Fault(ON_TASK, fix)
+            yield Fault(OWN_WORDS, "It copies the text. Say it in another order.", Pattern.COPIED)
+        if fault := writer.plain_fault(replace(slot, fix=""), text):
+            yield Fault(ON_TASK, fault.reason, fault.pattern)
 
 
 def _says_less(exercise: Exercise, text: str) -> bool:

@@ -81,7 +81,8 @@ class Attempts:
 
         def work() -> Version:
             began, tokens = time.monotonic(), self.run.usage().output_tokens
-            lesson = write().model_copy(update={"known_issues": []})
+            written = write()
+            lesson = written.model_copy(update={"known_issues": [], "rejected": []})
             if not lesson.statements:
                 raise ModelError("The model wrote an empty lesson. Try again, or name another model.")
             seconds = round(time.monotonic() - began, 2)
@@ -91,6 +92,7 @@ class Attempts:
                 changes=changes(before, lesson) if before else [],
                 seconds=seconds,
                 write_seconds=seconds,
+                rejected=written.rejected,
                 output_tokens=self.run.usage().output_tokens - tokens,
             )
             return Version(lesson=lesson, attempt=attempt)

@@ -7,11 +7,12 @@ from program.checks.form import MIN_WORDS
 from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.writing import jobs, revision
+from program.writing.flow import Flow
 from program.writing.glossary import Glossary
 from program.writing.late import retell
 from program.writing.planner import Planner
 from program.writing.revision import MARGIN
-from program.writing.slots import Plan
+from program.writing.slots import Plan, Slot
 from program.writing.survey import Survey
 from program.writing.wording import Writer
 from signatures.checks import Check
@@ -57,7 +58,7 @@ class Generator(dspy.Module):
         return self._complete(brief, planner, plan, runner)
 
     def planner(self, brief: Brief, spans: list[Span]) -> Planner:
-        survey = Survey(brief.topic, spans, self.embedder)
+        survey = Survey(brief.topic, spans, self.embedder, self.prover.reader)
         if not survey.prose:
             raise NoSources("The sources hold no full sentences to teach from. Add a source with explanations.")
         return Planner(survey, brief.must_cover)
@@ -68,7 +69,7 @@ class Generator(dspy.Module):
         if planner.survey.english:
             self.prover.verifier.load(runner.emit)  # so that its one-time preparation is announced
         writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
-        glossary = Glossary(writer)
+        glossary, flow = Glossary(writer), Flow(plan, planner)
         # Requests are a capable model's scarce resource, and it seldom needs another try.
         rounds = 1 if writer.capable else 2
         # A lesson that passed the form gate is lengthened only if a repair has taken it under.
@@ -80,12 +81,11 @@ class Generator(dspy.Module):
             if first or short:
                 # A first draft's definitions are yet to come, so it may still be a little under.
                 revision.fill_out(plan, planner, below=MIN_WORDS - MARGIN if first else least)
-            empty = [slot for slot in plan.slots if not slot.text and slot.job and not writer.is_redundant(slot)]
-            retell(plan, empty)
-            again = [
-                slot for slot in empty if slot.job and (slot.tries < 2 or slot.kept or (slot.needed and not slot.spare))
-            ]
+            retell(plan, writer.empty(plan.slots))
+            flow.retry()
+            again = [slot for slot in writer.empty(plan.slots) if _is_worth_asking(slot, plan, least)]
             writer.fill([*again, *glossary.wanted()])
+        flow.choose()
         writer.settle([*plan.slots, *glossary.entries.values()], last=True)
         plan.restore()
         glossary.resolve()
@@ -93,4 +93,13 @@ class Generator(dspy.Module):
         writer.settle(revision.fill_out(plan, planner, below=least), last=True)
         revision.fill_lists(plan)
         plan.trim(MAX_WORDS)
-        return plan.lesson()
+        return plan.lesson().model_copy(update={"rejected": [*writer.rejected.values()]})
+
+
+def _is_worth_asking(slot: Slot, plan: Plan, least: int) -> bool:
+    """Most of a draft's time is the model's, so a fact that the lesson can spare is asked for only once."""
+    if not slot.job or not slot.tries or slot.kept:
+        return bool(slot.job)
+    if slot.needed:
+        return slot.tries < 2 or not slot.spare
+    return slot.tries < 2 and revision.size(plan, tries=1) <= least

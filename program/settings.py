@@ -49,7 +49,7 @@ class Settings(BaseSettings):
     timeout: float = Field(180, gt=0, description="Seconds that one hosted request may take")
     max_output_tokens: int = Field(8192, gt=0, description="Longest reply from a hosted model")
     context_tokens: int = Field(24000, ge=2000, description="Longest prompt and reply together")
-    batch_size: int = Field(24, gt=0, description="Requests that the embedded model runs at once")
+    batch_size: int = Field(32, gt=0, description="Requests that the embedded model runs at once")
 
     top_k: int = Field(40, gt=0, description="Passages retrieved from a large source")
     chunk_words: int = Field(150, ge=20, description="Words in an indexed passage")

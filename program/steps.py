@@ -78,7 +78,10 @@ def teach(run: Run, start: Start, review: Review | None) -> None:
     version = _first_version(attempts, start)
     if not (version.edited or run.steps.get("learnt")):
         run.steps["learnt"] = "yes"
-        run.studio.failures.learn(check for attempt in record.attempts for check in verdict.failed(attempt))
+        run.studio.failures.learn(
+            [check for attempt in record.attempts for check in verdict.failed(attempt)],
+            [pattern for attempt in record.attempts for pattern in attempt.rejected],
+        )
     for round in count(1):
         name = f"review-{round}"
         if not (review or run.steps.get(name)):

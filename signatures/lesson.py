@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from signatures.patterns import Pattern
 from signatures.sources import Cite
 
 DEFAULT_AUDIENCE = "a learner who finished school, has limited English and knows nothing of the subject"
@@ -37,6 +38,8 @@ class Lesson(BaseModel):
     title: str
     sections: list[Section]
     known_issues: list[str] = []
+    rejected: list[Pattern] = Field(default=[], exclude=True)
+    """The faults of the wordings that its writer turned down. They are stored with the attempt."""
 
     @property
     def statements(self) -> list[Statement]:

@@ -36,4 +36,5 @@ class Pattern(StrEnum):
     OUTSIDE_REFERENCE = "outside_reference", "C6", "Never point to a figure, table or chapter."
     MISSING_STEP = "missing_step", "C6", "Leave out no step."
     UNCLEAR_REFERENCE = "unclear_reference", "C6", "Name the thing instead of 'this' or 'it'."
+    COPIED = "copied", "FORM", "Do not copy ten words in a row."
     INCOMPLETE_FORM = "incomplete_form", "FORM", "Keep every detail of the source."

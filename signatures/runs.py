@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from signatures.checks import Check
 from signatures.lesson import DEFAULT_AUDIENCE, Lesson, Statement
+from signatures.patterns import Pattern
 from signatures.quiz import Question
 from signatures.sources import SourceRef
 
@@ -54,6 +55,8 @@ class Attempt(BaseModel):
     judge_seconds: float = 0.0
     output_tokens: int = 0
     """Tokens spent on writing this attempt."""
+    rejected: list[Pattern] = []
+    """The fault of each wording that was turned down while it was written."""
 
 
 class Record(BaseModel):

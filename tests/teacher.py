@@ -75,8 +75,6 @@ def write(task):
         return f"{task.start} understand what you see."
     if task.job == jobs.STEPS.instruction:
         return "\n".join(f"{n}. {step}" for n, step in enumerate(split_sentences(task.text)[:5], 1))
-    if task.job == jobs.FRAME.instruction:
-        return "Suppose that Omar tries this on Monday. In the end, Omar has his result."
     if task.job == jobs.STORY.instruction:
         return f"Imagine that Omar tries this on Monday. {task.text} In the end, Omar has his result."
     return re.sub(r"^(\w[\w ]*): ", r"\1 means ", task.text)

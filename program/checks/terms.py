@@ -49,6 +49,7 @@ class Vocabulary:
                 words.key(f"{first[0]} {second[0]}")
                 for first, second in pairwise(found)
                 if sentence[first.end() : second.start()] in (" ", "-") and _is_compound(first[0], second[0])
+                if not sentence[: first.start()].endswith("-")  # "small-time merchants" are no "time merchants"
             )
         self.size = sum(len(sentence.split()) for sentence in sentences)
         self.names = words.names(list(sentences))

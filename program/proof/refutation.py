@@ -1,8 +1,8 @@
 """Weighs whether the sources refute an uncited sentence.
 
 An entailment model calls many harmless sentences contradictions. So its word is weighed with other signs: whether
-the passage still objects among its neighbours, whether another passage bears the
-sentence out, and whether one small correction (a number, a term, an opposite, a 'not', an 'all') makes it follow.
+the passage still objects among its neighbours, whether another passage bears the sentence out, and whether one small
+correction (a number, a term, an opposite, a 'not', an 'all') makes it follow.
 """
 
 import re

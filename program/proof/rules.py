@@ -26,6 +26,9 @@ _NEGATIVE = re.compile(
     r"|oppos|resist|boycott|block|skip|outside|beyond|hid|differ|same|constant|keep|stay|remain|optional|zero|little"
     r"|los[est]|miss)\w*"
 )
+_SET_ASIDE = re.compile(
+    r"\b((?:mov\w+|went|goe?s?) beyond|unlike|instead of|rather than) ((?:(?! by )[^,;.:()])+)", re.IGNORECASE
+)
 # "A before B" is "B after A", and "up" is often half of a verb.
 _TWO_SIDED = word_set(
     "before after earlier later first last up down above below buy sell more most right left new same"
@@ -34,7 +37,7 @@ _TWO_SIDED = word_set(
 
 def find_fault(statement: str, evidence: str) -> Fault | None:
     """The first way in which the statement departs from its evidence."""
-    rules = (_code, _numbers, _names, _negation, _opposites, _equality, _qualifiers)
+    rules = (_code, _numbers, _names, _negation, _opposites, _equality, _contrast, _qualifiers)
     return next((fault for rule in rules for fault in rule(statement, evidence)), None)
 
 
@@ -129,6 +132,15 @@ def _opposites(statement: str, evidence: str) -> Iterator[Fault]:
     ]
     if len(turned) == 1 and not NEGATIONS & {*said, *known} and turned[0][0] not in _TWO_SIDED:
         yield Fault(Pattern.CONTRADICTED, f"The source says '{turned[0][1]}', not '{turned[0][0]}'.")
+
+
+def _contrast(statement: str, evidence: str) -> Iterator[Fault]:
+    """The source names something only to set it aside, and the statement takes it for the thing itself."""
+    for found in _SET_ASIDE.finditer(evidence):
+        aside = set(content(found[2])) - set(content(evidence.replace(found[2], "")))
+        contrasts = _sounds_negative(statement, "") or re.search(r"\b(?:but|than|while|whereas|past)\b", statement)
+        if len(aside & set(content(statement))) > 1 and not contrasts:
+            yield Fault(Pattern.CONTRADICTED, f"The source says '{found[1]}' of this, and sets it aside.")
 
 
 def _qualifiers(statement: str, evidence: str) -> Iterator[Fault]:

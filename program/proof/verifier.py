@@ -174,7 +174,7 @@ class Verifier:
         results: dict[int, Scores] = {}
         with self._lock:
             self.load()
-            self._queue.set_callback(lambda request, asked: results.update({asked[0]: take(*asked, request)}))
+            self._queue.set_callback(lambda request, at: results.update({at[0]: take(at[0], at[1], request)}))
             try:
                 for row, pair in enumerate(pairs):
                     tokens = self._tokenizer.encode(*pair)

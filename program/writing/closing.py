@@ -3,6 +3,7 @@
 import re
 
 from program.checks import words
+from program.checks.terms import find_terms
 from program.writing import jobs
 from program.writing.concepts import CONCEPTS, is_furniture, tidy_heading
 from program.writing.slots import Outline, Slot, link
@@ -15,6 +16,8 @@ PRACTICE = (
     "Make up an example of your own, and explain it to a friend.",
     "Cover the steps with your hand. Then say them in order from memory.",
     "Write down each new word. Next to it, write what it means.",
+    "Tell the example again in your own words, without looking at it.",
+    "Write one question that you still have. Then ask someone who knows the subject.",
 )
 
 
@@ -54,4 +57,5 @@ def _is_question(span: Span, survey: Survey) -> bool:
     """An exercise that is one short question and needs nothing beside it."""
     alone = all(not other or other.block != span.block for other in (survey.sources.beside(span, s) for s in (-1, 1)))
     points = re.search(r"\b(?:following|below|above|shown|these|this|which)\b", span.text, re.IGNORECASE)
-    return alone and span.text.endswith("?") and 6 <= len(span.text.split()) <= 20 and not points
+    known = not find_terms(span.text, survey.spans, survey.topic)
+    return alone and known and span.text.endswith("?") and 6 <= len(span.text.split()) <= 20 and not points

@@ -8,13 +8,13 @@ from program.checks import words
 from program.checks.definitions import defined_terms
 from program.checks.terms import in_topic
 from program.writing.editing import upper
-from program.writing.survey import INTRODUCES, SAME, Survey, leans, likens, mentions, told
+from program.writing.survey import INTRODUCES, SAME, Survey, leans, likens, mentions, plain, told
 from signatures.sources import Span
 
 CONCEPTS = 5
 LIGHT = 1.0
 """The most that a fact which the lesson can spare may cost a beginner."""
-SECTION_WORDS = 100
+SECTION_WORDS = 70
 CONCEPT_WORDS = 36
 """Source words for one concept. More makes a slower lesson, not a clearer one."""
 
@@ -27,7 +27,7 @@ _FRAME = re.compile(
 _FURNITURE = re.compile(
     r"\b(?:summary|glossary|introduction|overview|objectives?|goals?|exercises?|questions?|references?|examples?"
     r"|conclusion|solution|scenario|review|key (?:points|concepts)|abstract|see also|in action|basics|ready"
-    r"|what is|what are|why)\b|!",
+    r"|rationale|what is|what are|why)\b|!",
     re.IGNORECASE,
 )
 
@@ -55,7 +55,8 @@ def subject_terms(survey: Survey) -> list[str]:
     """The names that the sources may define the subject under, likeliest first."""
     name = re.sub(r"^(?:an?|the) ", "", subject(survey.topic), flags=re.IGNORECASE)
     parts = [word for word in reversed(words.tokens(name)) if words.content(word) and words.frequency(word) < 4.8]
-    return list(dict.fromkeys([*re.findall(r"\((.*?)\)", survey.topic), name, *parts]))
+    phrases = [term for term in survey.terms if " " in term and mentions(term, name)]
+    return list(dict.fromkeys([*re.findall(r"\((.*?)\)", survey.topic), name, *phrases, *parts]))
 
 
 def is_furniture(heading: str) -> bool:
@@ -68,8 +69,11 @@ def tidy_heading(heading: str) -> str:
     return heading.title() if heading.isupper() and len(heading) > 6 else upper(heading)
 
 
-def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
-    """Defined terms make the best concepts, then the source's own sections, then its most used words."""
+def choose_concepts(survey: Survey, taken: set[Span], steps: set[Span]) -> list[Concept]:
+    """Defined terms make the best concepts, then the source's own sections, then its most used words.
+
+    `steps` will be told under "How it works", so only a definition may repeat one.
+    """
     ranked = _ranked_terms(survey, taken)[:CONCEPTS]
     ordered = _teaching_order(survey, [Concept(tidy_heading(term), term, span, []) for term, span in ranked])
     taken.update(span for _, definition in ranked for span in survey.passage(definition))
@@ -79,21 +83,22 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         later = [other for other in known[at + 1 :] if not mentions(other, term)]
         pool = [s for s in _around(survey, term, definition) if not any(mentions(other, s.text) for other in later)]
         pool = [span for span in pool if survey.burden(span, known) < LIGHT and len(span.text.split()) <= 32]
+        pool = [span for span in pool if span not in steps]
         concept.facts = _pick(survey, term, pool, taken, known, survey.passage(definition))
         concept.likeness = next((s for s in survey.prose if words.key(term) in _likened(s)), None)
     phrases = [term for term in survey.terms if " " in term and survey.weight(term) > 1.7]
     unusual = [word for word in survey.key_words[:10] if not words.is_everyday(word)]
     names = [*sorted([*phrases, *unusual], key=survey.weight, reverse=True), *survey.key_words[:10]]
-    named = [(survey.as_written(term), survey.uses(term)[:8]) for term in names]
+    named = [(survey.as_written(term), _about(survey, term)[:8]) for term in names if _may_head(term, survey)]
     for heading, pool in [*_sections(survey), *named]:
         repeats = any(
             mentions(concept.heading, heading)
-            or survey.alike(heading, concept.heading) > 0.7
+            or survey.alike(heading, concept.heading) > SAME
             or heading in concept.term.split()
             for concept in concepts
         )
-        if len(concepts) < CONCEPTS and not repeats and len(set(pool) - taken) > 1:
-            free = [span for span in pool if span not in taken]
+        free = [span for span in pool if span not in taken and span not in steps]
+        if len(concepts) < CONCEPTS and not repeats and len(free) > 1:
             simple = [span for span in free if not any(mentions(term, span.text) for term in known)]
             facts = _opening(survey, simple if len(simple) > 2 else free, known)
             taken.update(facts)
@@ -104,6 +109,20 @@ def choose_concepts(survey: Survey, taken: set[Span]) -> list[Concept]:
         before = [at + 1 for at, c in enumerate(ordered) if _first_met(survey, c) <= met or mentions(c.term, text)]
         ordered.insert(max(before, default=0), other)
     return ordered
+
+
+def _may_head(term: str, survey: Survey) -> bool:
+    """False for the subject itself, in full or in short, and for a scrap of a sentence like "called ducks"."""
+    first, names = term.split()[0], [*subject_terms(survey)[:2], *subject_terms(survey)[0].split()[-1:]]
+    scrap = first.islower() and first.endswith("ed") and "VERB" in words.readings(first)
+    itself = words.key(term) in map(words.key, names) or (in_topic(term, survey.topic) and words.is_acronym(term))
+    return not scrap and not itself
+
+
+def _about(survey: Survey, term: str) -> list[Span]:
+    """The sentences that have a term for their subject. One that only mentions it teaches something else."""
+    opens = re.compile(rf"(?:(?:an?|the|each|every|most|all|some) )?{re.escape(term)}s?\b(?![-'’])", re.IGNORECASE)
+    return [span for span in survey.uses(term) if opens.match(plain(span))]
 
 
 def _first_met(survey: Survey, concept: Concept) -> int:
@@ -173,7 +192,7 @@ def _ranked_terms(survey: Survey, taken: set[Span]) -> list[tuple[str, Span]]:
     for key, term in names.items():
         free = [span for span in survey.definitions(term, INTRODUCES) if span not in taken]
         special = term in marked or term in survey.terms or term in commands
-        if not free or _is_subject(term, survey) or not (special or survey.weight(term) > 1.5):
+        if not free or not _may_head(term, survey) or not (special or survey.weight(term) > 1.5):
             continue
         standing = (term in marked) + (key in headings) * 1.5 + mentions(term, objectives) * 0.7
         standing -= 1.2 * (not survey.definitions(term)) + 1.5 * in_topic(term, survey.topic)
@@ -184,12 +203,6 @@ def _ranked_terms(survey: Survey, taken: set[Span]) -> list[tuple[str, Span]]:
         if score > 2 and all(definition != other for _, other in ranked):
             ranked.append((term, definition))
     return ranked
-
-
-def _is_subject(term: str, survey: Survey) -> bool:
-    return words.key(term) in map(words.key, subject_terms(survey)[:2]) or (
-        in_topic(term, survey.topic) and words.is_acronym(term)
-    )
 
 
 def _sections(survey: Survey) -> list[tuple[str, list[Span]]]:

@@ -41,9 +41,18 @@ class Glossary:
         brought = find_terms(" ".join(e.text for e in self.entries.values()), self.survey.spans, self.brief.topic)
         brought = [term for term in brought if words.key(term) not in map(words.key, explained)]
         terms = [*self.open_terms(), *self._key_words()]
-        swaps = [self._swap(term) for term in [*terms, *brought] if self._is_common_noun(term)]
+        crowded = sum(not self.survey.definitions(term) for term in terms) > self._room()
+        nouns = [term for term in [*terms, *brought] if self._is_common_noun(term)]
+        swaps = [self._swap(term) for term in nouns if crowded or self._is_rare(term)]
         entries = self._entries([*terms, *(term for term in brought if self.survey.definitions(term))])
-        return [slot for slot in dict.fromkeys([*entries, *swaps]) if not slot.text and slot.tries < 2]
+        # Only so many can be used, and one may fail.
+        glosses = [entry for entry in entries if entry.kind == "background" and not entry.text]
+        glosses.sort(key=lambda entry: -self._weight(entry.term))
+        entries = [entry for entry in entries if entry not in glosses[max(self._room(), 0) + 1 :]]
+        # A second try at a swap is hardly ever better.
+        return [
+            slot for slot in dict.fromkeys([*entries, *swaps]) if not slot.text and slot.tries < 1 + (slot in entries)
+        ]
 
     def open_terms(self) -> list[str]:
         findings = unexplained(render(self.plan.lesson()), self.survey.spans, self.brief.topic, self.brief.audience)
@@ -73,6 +82,13 @@ class Glossary:
         bare = re.findall(rf"\b(?:tell|use|with|since|as) {re.escape(term)}\b", self.survey.text, re.IGNORECASE)
         return len(bare) < 2 and term not in self._key_words()
 
+    def _room(self) -> int:
+        """How many more definitions may come from outside the sources."""
+        return MAX_BACKGROUND - sum(slot.kind == "background" and bool(slot.text) for slot in self.plan.slots)
+
+    def _is_rare(self, term: str) -> bool:
+        return len(self._users(term)) < CENTRAL and not self.survey.definitions(term)
+
     def _in_use(self, term: str) -> str:
         said = [part for slot in [*self.plan.slots, *self.entries.values()] for part in split_sentences(slot.text)]
         return next((sentence for sentence in said if mentions(term, sentence)), "")
@@ -83,7 +99,7 @@ class Glossary:
 
     def _gloss(self, term: str, failed: Slot | None = None) -> Slot:
         id = self.plan.new_id(f"term.{words.key(term).replace(' ', '-')}")
-        slot = Slot(id, "background", jobs.GLOSS, term=term, needed=True)
+        slot = Slot(id, "background", jobs.GLOSS, about=self._in_use(term), term=term, needed=True)
         slot.offers = [] if failed else editing.unit_meaning(term)
         if failed and failed.kind == "background":
             slot.fix, slot.tries = "Use only very common words.", failed.tries
@@ -146,12 +162,10 @@ class Glossary:
             found = [table.get(words.key(term)) for term in wanted]
             return [slot for slot in found if slot and slot.text and slot not in self.tried and self._users(slot.term)]
 
-        room = MAX_BACKGROUND - sum(slot.kind == "background" and bool(slot.text) for slot in self.plan.slots)
+        room = self._room()
         entries, swaps = ready(self.entries, [*self._key_words()[::-1], *terms]), ready(self.swaps, terms)
         glosses = [entry for entry in entries if entry.kind == "background"]
-        rare = [
-            swap for swap in swaps if len(self._users(swap.term)) < CENTRAL and not self.survey.definitions(swap.term)
-        ]
+        rare = [swap for swap in swaps if self._is_rare(swap.term)]
         steps = [
             *rare,
             *(entry for entry in reversed(entries) if entry.kind == "definition"),
@@ -189,10 +203,10 @@ class Glossary:
                 edited[slot] = editing.swap(edited[slot], written, editing.in_number(swap.text, plural))
         faults = self.writer.proof_faults({slot: text for slot, text in edited.items() if slot.spans}, sure=0)
         # Nothing can check the change in an uncited statement, so that counts as a fault.
-        faults |= {slot: "" for slot in edited if not slot.spans}
-        if not any(slot.needed for slot in faults):
+        faulty = {*faults, *(slot for slot in edited if not slot.spans)}
+        if not any(slot.needed for slot in faulty):
             for slot, text in edited.items():
-                slot.text = "" if slot in faults else text
+                slot.text = "" if slot in faulty else text
 
     def _weight(self, term: str) -> int:
         return sum(1 + 2 * slot.needed for slot in self._users(term))

@@ -9,7 +9,7 @@ from signatures.writing import Part, Wording
 
 _SENTENCE = r"([^\n.`]|`[^`\n]+`|\.[0-9])+\.[\"”]?"
 
-_PLAIN = r"[^\n.?!0-9`]+"
+_PLAIN = r"[^\n.?!0-9`*]+"
 # In a form, § stands for the term, and ¶ is where a retry is steered away from its last choice.
 # After "X is" a small model's likeliest word is "like", which defines nothing.
 _IS = r"§ (is|are|was|were|means) ([^l\n ]|l[^i])"
@@ -26,7 +26,6 @@ class Job:
     form: str = r"[^\n]+"
     max_tokens: int = 90
     start: str = ""
-    samples: int = 1
 
     def answer(self, reply: str) -> str:
         """The reply without the line of thought that a labelled `start` opens."""
@@ -36,7 +35,7 @@ class Job:
 
 SIMPLIFY = Job(
     "Say the text again in one or two clear, natural sentences. Put easy words in place of those listed under "
-    "Replace, and change a few small words. Keep its terms, its numbers and its meaning. Add nothing.",
+    "Replace, and follow any fix. Keep its terms, its numbers and its meaning. Add nothing.",
     (
         (
             {
@@ -49,10 +48,10 @@ SIMPLIFY = Job(
         ),
         (
             {
-                "text": "The head baker leaves the fresh dough in a warm place so that the yeast can work.",
-                "replace": "leaves, work",
+                "text": "The clerk, who is paid by the city, checks most forms and sends them to the bank before noon.",
+                "fix": "Keep the word 'most'.",
             },
-            "The head baker keeps the fresh dough in a warm place, so the yeast can act.",
+            "The clerk checks most forms. Before noon, the clerk sends them to the bank.",
         ),
         (
             {
@@ -64,31 +63,9 @@ SIMPLIFY = Job(
     ),
     _sentences(1, 3),
 )
-MEND = Job(
-    "Give the main point of the text in one or two short sentences. Use the text's own key words. "
-    "Add nothing, and follow the fix.",
-    (
-        (
-            {
-                "text": "Most deciduous trees, unlike the conifers of the far north, shed their leaves in autumn, "
-                "which limits the loss of water.",
-                "fix": "Keep the word 'most'.",
-            },
-            "In autumn, most deciduous trees drop their leaves. This limits water loss.",
-        ),
-        (
-            {
-                "text": "The clerk, who is paid by the city, checks each form and sends it to the bank before noon.",
-                "fix": "Split it into short sentences with one idea each.",
-            },
-            "The clerk checks each form. Before noon, the clerk sends it to the bank.",
-        ),
-    ),
-    _sentences(1, 3),
-)
 DEFINE = Job(
     "Say what the term means in one or two clear sentences, using only the text. Put easy words in place of those "
-    "listed under Replace, and change a few small words. Add nothing.",
+    "listed under Replace. Add nothing.",
     (
         (
             {
@@ -144,7 +121,7 @@ WHY = Job(
     r"§ (matters|matter|mattered) because" + _sentences(1, 3),
 )
 EXPLAIN = Job(
-    "Teach the main points of the text in two to four short sentences. Each must make sense alone. Use only the "
+    "Teach the main points of the text in two or three short sentences. Each must make sense alone. Use only the "
     "text, and leave out small details.",
     (
         (
@@ -158,14 +135,17 @@ EXPLAIN = Job(
             "cheaper, but it usually takes three days.",
         ),
     ),
-    _sentences(1, 4),
+    _sentences(1, 3),
 )
 GLOSS = Job(
     "Write the term's entry for a learner's dictionary: one short, exact sentence in plain words.",
     (
         ({"topic": "Baking bread", "term": "yeast"}, "Yeast is a tiny living thing that makes bread rise."),
-        ({"topic": "Sound", "term": "decibels"}, "A decibel is the unit for measuring how loud a sound is."),
-        ({"topic": "Editing photos", "term": "GIMP"}, "GIMP is a free program for changing pictures."),
+        (
+            {"term": "decibels", "text": "A whisper is about 30 decibels."},
+            "A decibel is the unit for measuring how loud a sound is.",
+        ),
+        ({"term": "GIMP", "text": "Open the photo in GIMP."}, "GIMP is a free program for changing pictures."),
     ),
     _IS + _sentences(1, 1),
     45,
@@ -200,7 +180,7 @@ COMPARE = Job(
             "fold all your clothes, or leave some at home. Lossless is like folding, and lossy is like leaving some.",
         ),
     ),
-    rf"[^\n]+\nThink of ¶{_PLAIN}\.( {_PLAIN}\.){{1,2}} [^\n.?!]+ like [^\n.?!]+\.",
+    rf"[^\n]+\nThink of ¶{_PLAIN}\. {_PLAIN}\. [^\n.?!]+\.( [^\n.?!]+\.)?",
     90,
     "Pattern:",
 )
@@ -209,48 +189,34 @@ _VACCINE = (
     "fragment of a germ into the body. In response the body produces memory cells."
 )
 STEPS = Job(
-    "List what happens, in order, as three to five numbered steps. Each step is one short sentence that names who "
-    "does what. Use only the text.",
+    "Tell what happens from start to end, as three to five numbered steps. Each step is one short sentence that "
+    "names who does what. Use only the text.",
     (
         (
             {"topic": "Vaccines", "text": _VACCINE},
-            "1. A vaccine puts a harmless piece of a germ into the body.\n2. The body makes memory cells.\n"
-            "3. Later, the memory cells recognise the germ.\n4. The memory cells destroy the germ.",
+            "1. First, a vaccine puts a harmless piece of a germ into the body.\n"
+            "2. Then the body makes memory cells.\n3. Later, the memory cells recognise the germ.\n"
+            "4. Finally, the memory cells destroy the germ.",
         ),
     ),
     r" [^\n]+\n2\. [^\n]+\n3\. [^\n]+(\n4\. [^\n]+(\n5\. [^\n]+)?)?",
     150,
-    "1.",
+    "1. First,",
 )
 STORY = Job(
-    "Tell one specific, realistic case that follows the text from its start to its result, in five or six short "
+    "Tell one specific, realistic case that follows the text from its start to its result, in five short "
     "sentences. Invent only the person and the situation.",
     (
         (
             {"topic": "Vaccines", "text": _VACCINE},
-            "Imagine a person named Omar. He gets a flu vaccine in October. First, the vaccine puts a harmless "
-            "piece of the flu germ "
-            "into his arm. Next, his body makes memory cells. In January, Omar meets the real germ at work. Then his "
-            "memory cells destroy it. In the end, Omar stays well.",
+            "Imagine a person named Omar. In October, a flu vaccine puts a harmless piece of the germ into his arm. "
+            "His body makes memory cells. In January, Omar meets the real germ at work. His memory cells destroy it. "
+            "In the end, Omar stays well.",
         ),
     ),
     r"[^\n]+",
     170,
     "Imagine a person named",
-    samples=2,
-)
-FRAME = Job(
-    "The text tells what happens in general. In one sentence, put a person in the everyday situation where it "
-    "starts. In another, say how it ends for that person.",
-    (
-        (
-            {"topic": "Vaccines", "text": _VACCINE},
-            "Suppose that Omar gets a flu vaccine in October. In the end, Omar meets the flu germ and stays well.",
-        ),
-    ),
-    r" [A-Z][^\n.]+\. In the end, [^\n.]+\.",
-    70,
-    "Suppose that",
 )
 OPEN = Job(
     "First name a real case in which someone needs this topic. Then, on a new line, put the learner in that case in "
@@ -277,21 +243,17 @@ BENEFIT = Job(
     (
         (
             {"topic": "Map scales", "text": "A scale relates a distance on a map to the distance on the ground."},
-            "This is useful because it helps you find a distance without walking it. For example, you can plan how "
-            "long a trip will take.",
+            "This is useful because it helps you find a distance without walking it. For example, it lets you "
+            "plan how long a trip will take.",
         ),
     ),
-    rf"{_PLAIN}\. For example, {_PLAIN}\.",
+    rf"{_PLAIN}\. For example, it {_PLAIN}\.",  # After "you", a small model gives advice of its own.
     70,
     "This is useful because it helps",
 )
 SUM_UP = Job(
     "Give the main point of the text in one sentence of at most twelve words. Keep its key terms. Add nothing.",
     (
-        (
-            {"text": "A lien is a legal claim entitling a lender to retain property until a debt is discharged."},
-            "A lien lets a lender keep property until a debt is paid.",
-        ),
         (
             {"text": "Most volcanoes, including those of Japan, are located where two plates meet."},
             "Most volcanoes are found where two plates meet.",
@@ -300,7 +262,7 @@ SUM_UP = Job(
     _sentences(1, 1),
     45,
 )
-JOBS = (SIMPLIFY, MEND, DEFINE, WHAT, WHY, EXPLAIN, GLOSS, SWAP, COMPARE, STEPS, STORY, FRAME, OPEN, BENEFIT, SUM_UP)
+JOBS = (SIMPLIFY, DEFINE, WHAT, WHY, EXPLAIN, GLOSS, SWAP, COMPARE, STEPS, STORY, OPEN, BENEFIT, SUM_UP)
 POOLED = (WHAT, WHY, EXPLAIN, STEPS)
 """Jobs that draw on several spans at will. Code works out afterwards what each sentence cites."""
 LATE = (COMPARE, STORY, OPEN, BENEFIT, SUM_UP)

@@ -1,7 +1,6 @@
 """Plans a lesson in code: which spans each section teaches, in what order, and what the model must word."""
 
 import re
-from functools import cached_property
 
 from program.checks import words
 from program.writing import closing, jobs, process
@@ -19,21 +18,13 @@ from program.writing.survey import SAME, Survey, mentions, plain, told
 from signatures.lesson import Kind, Layout
 from signatures.sources import Span
 
-EARLY = 0.6
-"""What a subject is and why it matters stand in about the first third of a source."""
+EARLY = 0.5
+"""A reason that does not name the subject stands in the first quarter of a source."""
+ENOUGH_REASON = 2.5
+"""With weaker reasons in the sources, the lesson gives one of its own too."""
 RELEVANT = 0.35
 """The similarity at which a sentence speaks of a point that was asked for."""
 
-_WORTH = re.compile(
-    r"\b(?:matters?|important(?! (?!to|for|because|in|that)\w)(?<!most important)|importance|essential"
-    r"|fundamental|vital|crucial|useful|benefits?|advantages?|depends?"
-    r"|purpose|first (?:major|serious))\b",
-    re.IGNORECASE,
-)
-_EFFECT = re.compile(
-    r"\b(?:allows?|lets|enables?|helps?|provides?|so that|affects?|protects?|prevents?|maintains?|because)\b",
-    re.IGNORECASE,
-)
 _WHY_HEADING = re.compile(r"\b(?:why|importance|purpose|benefits?|motivation|rationale)\b", re.IGNORECASE)
 
 
@@ -49,7 +40,13 @@ class Planner:
         self.short_name = self.term if mentions(self.term, self.name) else self.name
         self.taken.update(self.meaning)
         reasons = self._reasons()
-        self.concepts = choose_concepts(survey, self.taken)
+        self.cases = process.cases(survey)[:1]
+        told_as_cases = {span for case in self.cases for span in case}
+        self.flows = process.step_pools(
+            survey, told(self.meaning) or survey.topic, self.term, {*reasons, *told_as_cases}
+        )
+        steps = {span for flow in self.flows[:1] for span in flow if survey.does["how"][span] > 1}
+        self.concepts = choose_concepts(survey, self.taken, steps)
         self.terms = [concept.term for concept in self.concepts if concept.term]
         self.reasons = [span for span in reasons if not self._runs_ahead(span)]
         self.nature = self._nature()
@@ -85,7 +82,7 @@ class Planner:
 
     def _meaning(self) -> tuple[str, list[Span]]:
         """The subject's name in the sources, and the passage that says what it is."""
-        survey, names = self.survey, subject_terms(self.survey)
+        survey, names, says = self.survey, subject_terms(self.survey), self.survey.does["what"]
         for name in names:
             # "X is exactly what it sounds like. It is …" defines X in its second sentence.
             carried = [
@@ -95,12 +92,18 @@ class Planner:
                 and mentions(name, " ".join(survey.passage(span)[0].text.split()[:4]))
             ]
             if found := [*carried, *survey.definitions(name)]:
+                # "X is a popular tool" has the form of a definition too.
+                return name, survey.passage(next((span for span in found if says[span] > 2), found[0]))
+        # The topic may be a phrase, like "How a bill becomes a law", around a word that the sources define.
+        for name in words.content(self.name):
+            if found := [span for span in survey.definitions(name) if says[span] > 1]:
                 return name, survey.passage(found[0])
         return next((name for name in names if len(survey.uses(name)) > 1), self.name), []
 
     def _nature(self) -> list[Span]:
         """The passages that come nearest to saying what the subject is."""
         survey = self.survey
+        says = survey.does["what"]
         near, whole = survey.near(f"What {self.name} is and does"), self._is_defined_plainly()
         if self.meaning and not whole:
             near = survey.near(told(self.meaning))
@@ -109,15 +112,17 @@ class Planner:
             + survey.centrality[span]
             - (0.15 if whole else 0.04) * survey.burden(span, self.terms)
             - 0.9 * (survey.lateness(span) if span.use == "body" else 0.45)
-            - 0.2 * bool(_WORTH.search(span.text))
+            + 0.08 * min(says[span], 2)
+            - 0.25 * (survey.does["why"][span] > 0)
             - 0.15 * bool(re.search(r"\d", span.text))
             for span in survey.body
             if span.use != "glossary"
+            and says[span] > -0.5
             and (self._about_subject(span, 5 if whole else 12) or (self.meaning and not whole))
             and not (survey.shown_after(span) or len(words.content(span.text)) < 4)
             and not re.search(r"`|\b(?:we|our|this \w+)\b", span.text)
             and not (whole and len(survey.terms_in[span]) > 1)
-            and not any(mentions(term, " ".join(span.terms)) for term in self.terms)
+            and not (self.meaning and any(mentions(term, " ".join(span.terms)) for term in self.terms))
             and not (self.meaning and self._runs_ahead(span))
             and not (whole and (survey.burden(span) >= LIGHT or span.use != "body"))
         }
@@ -149,26 +154,26 @@ class Planner:
 
     def _reasons(self) -> list[Span]:
         survey = self.survey
-        near = survey.near(f"Why {self.name} is important and useful")
+        near, says = survey.near(f"Why {self.name} is important and useful"), survey.does["why"]
         worth = {
             span: near[span]
-            + 0.25 * (bool(_WHY_HEADING.search(span.heading)) + bool(_WORTH.search(span.text)))
+            + 0.15 * min(says[span], 3)
+            + 0.25 * bool(_WHY_HEADING.search(span.heading))
             + 0.2 * self._about_subject(span)
-            - 0.1 * survey.burden(span)
-            - 0.6 * survey.lateness(span)
+            - 0.08 * survey.burden(span)
+            - 0.3 * survey.lateness(span)
             for span in survey.body
-            if span.use == "body"
-            and (_WORTH.search(span.text) or _EFFECT.search(span.text))
-            and ((self._about_subject(span) and survey.lateness(span) < EARLY) or _WHY_HEADING.search(span.heading))
+            if span.use in ("body", "summary") and says[span] + bool(_WHY_HEADING.search(span.heading)) > 1
+            if self._about_subject(span, 9) or survey.lateness(span) < EARLY or _WHY_HEADING.search(span.heading)
         }
-        return self._best(worth, 3, 0.5)
+        return self._best(worth, 2, 0.4)
 
     def why(self, again: int = 0) -> Outline:
         stem = f"why{again or ''}"
         slots = [Slot(f"{stem}.open", "link", jobs.OPEN, about=self.gist, needed=True)]
         if self.reasons:
             slots.append(Slot(stem, "fact", jobs.WHY, self.reasons, told(self.reasons), self.short_name, "paragraph"))
-        if len(self.reasons) < 2 or again:
+        if again or sum(self.survey.does["why"].get(span, 0) for span in self.reasons) < ENOUGH_REASON:
             slots.append(Slot(f"{stem}.use", "link", jobs.BENEFIT, about=self.gist, layout="paragraph", needed=True))
         return Outline("why", "Why it matters", slots)
 
@@ -188,7 +193,9 @@ class Planner:
         slots, said = [], []
         if concept.definition:
             said = self.survey.passage(concept.definition)
-            slots.append(Slot(f"{stem}.is", "definition", jobs.DEFINE, said, told(said), concept.term, needed=True))
+            # A command is explained by what it does, not by what it is.
+            job = jobs.SIMPLIFY if concept.term.startswith("`") else jobs.DEFINE
+            slots.append(Slot(f"{stem}.is", "definition", job, said, told(said), concept.term, needed=True))
             slots += self.facts(stem, concept.facts, said)
         elif shown := [span for span in concept.facts if self.survey.shown_after(span)]:
             slots += self.facts(stem, [span for span in concept.facts if span.order <= shown[0].order][-3:])
@@ -219,12 +226,7 @@ class Planner:
     def how(self, again: int = 0) -> Outline:
         survey, stem = self.survey, f"how{again or ''}"
         lists = process.step_lists(survey)
-        ways = [
-            *lists,
-            *process.step_pools(
-                survey, self.gist, self.terms, {*self.reasons, *(span for case in self._cases for span in case)}
-            ),
-        ]
+        ways = [*lists, *self.flows]
         spans = ways[again % len(ways)] if ways else survey.body[: process.MAX_STEPS]
         slots = [link(f"{stem}.lead", "Here is what happens, in order.")]
         if spans in lists:
@@ -233,7 +235,14 @@ class Planner:
                 for n, span in enumerate(spans, 1)
             ]
         else:
-            slots.append(Slot(stem, "fact", jobs.STEPS, spans, told(spans), layout="step", needed=True))
+            if sum(survey.does["how"].get(span, 0) > 1 for span in spans) < 3:
+                # The sources tell no flow, so it has to be put together, starting from what the thing is.
+                spans = list(dict.fromkeys([*self.meaning, *spans]))
+            spans = list(dict.fromkeys(part for span in spans for part in survey.passage(span)))
+            steps = Slot(stem, "fact", jobs.STEPS, spans, told(spans), layout="step", needed=True, tries=again // 2)
+            # A small model heeds this beside the text, and not among its instructions.
+            steps.fix = "Begin with what starts it. Make each step lead to the next, with no 'if'."
+            slots.append(steps)
         return Outline("how", "How it works", slots + self._rule(stem))
 
     def _rule(self, stem: str) -> list[Slot]:
@@ -247,14 +256,10 @@ class Planner:
             slots.append(Slot(f"{stem}.letters", "fact", spans=spans, offers=[f"Here, {legend}"], needed=True))
         return slots
 
-    @cached_property
-    def _cases(self) -> list[list[Span]]:
-        return process.cases(self.survey, self.terms)[:1]
-
     def example(self, again: int = 0) -> Outline:
         stem = f"example{again or ''}"
-        if again < len(self._cases):
-            return Outline("example", "A worked example", self._retold(stem, self._cases[again]))
+        if again < len(self.cases):
+            return Outline("example", "A worked example", self._retold(stem, self.cases[again]))
         steps = [span for slot in self.how().slots if slot.layout == "step" for span in slot.spans]
         about = told(list(dict.fromkeys([*self.meaning, *steps]))[:5])
         story = Slot(stem, "example", jobs.STORY, about=about, needed=True, tries=again)
@@ -279,10 +284,7 @@ class Planner:
                 layout: Layout = "paragraph" if n > 1 and span.block != case[n - 2].block else "inline"
                 slots.append(Slot(id, "example", jobs.SIMPLIFY, [span], plain(span), layout=layout, needed=True))
             quoting ^= marks % 2 == 1
-        if not re.search(r"\d|`", told(case)) and not re.search(r"[a-z,] [A-Z][a-z]", told(case)):
-            # The source tells it in general. A person at each end makes it one case, and the middle stays cited.
-            slots.insert(1, Slot(f"{stem}.frame", "example", jobs.FRAME, about=told(case), needed=True))
-        elif case[-1].kind == "formula":
+        if case[-1].kind == "formula":
             result = case[-1].text.rpartition("=")[2].strip(" .,")
             slots.append(Slot(f"{stem}.end", "example", text=spell_units(f"So the answer is {result}."), needed=True))
         return slots

@@ -1,6 +1,7 @@
 """Splits a reply that draws on several spans into statements, and works out what each one cites."""
 
 import re
+from dataclasses import replace
 
 from knowledge.sentences import split_sentences
 from program.checks import words
@@ -40,6 +41,14 @@ def spread(pool: Slot, reply: str, survey: Survey) -> list[Slot]:
             )
         )
     return slots
+
+
+def widen(slot: Slot, survey: Survey) -> Slot:
+    """The same step, citing also the sentences most like it. A step often sums up what the sources say apart."""
+    near = survey.near(slot.reply)
+    nearest = sorted(survey.body, key=lambda span: -near[span])
+    spans = survey.in_order(list(dict.fromkeys([*slot.spans, *nearest]))[: MOST_SPANS + 1])
+    return replace(slot, spans=spans, about=told(spans), offers=[slot.reply], reply="")
 
 
 def _lines(pool: Slot, reply: str) -> list[str]:

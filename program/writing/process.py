@@ -1,17 +1,24 @@
 """Finds where the sources say how the subject works, and where they work through one case."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import mean
 
 from program.checks import words
-from program.writing.survey import SAME, Survey, leans, mentions
+from program.checks.example import check_example
+from program.checks.fitted import fitted
+from program.checks.text import LessonText, Sentence
+from program.writing.survey import Survey, leans, mentions
 from signatures.sources import Span
 
 MAX_STEPS = 7
-POOL = 6
+POOL = 5
+SURE_STEP = 2.5
+"""Beyond this score, being more of a step adds nothing: nearness to the topic decides."""
 MAX_EXAMPLE = 14
+TRIED_CASES = 4
 
 _SEQUENCE = re.compile(
     r"\b(?:first|second|then|next|finally|begins?|starts?|after|once|in turn|steps?|stages?|before|until)\b"
@@ -25,8 +32,7 @@ _ACTION = re.compile(
     r"(?:e|es|s|ed|ing|y|ies)?\b",
     re.IGNORECASE,
 )
-_STAGES = re.compile(r"\b(?:two|three|four|five|six|several) (?:\w+ )?(?:stages|steps|phases|components|parts)\b", re.I)
-_STATE = re.compile(r"\b(?:is|are|was|were|has|have|includes?|might|may|would|can|not|n['’]t)\b", re.IGNORECASE)
+_FIRST_THEN = re.compile(r"\bfirst\b.*\bthen\b", re.IGNORECASE)
 _HOW_HEADING = re.compile(r"\b(?:how|works?|steps?|stages?|process|flow|procedure|cycle)\b", re.IGNORECASE)
 _CASE = re.compile(r"(?:for (?:example|instance)|suppose|imagine|consider|say that|let['’]?s say)\b", re.IGNORECASE)
 _RESULT = re.compile(r"(?:as a result|in the end|finally|the result|therefore|at this point)\b", re.IGNORECASE)
@@ -62,38 +68,50 @@ def step_lists(survey: Survey) -> list[list[Span]]:
     return sorted(lists, key=worth, reverse=True)
 
 
-def step_pools(survey: Survey, gist: str, terms: list[str], avoid: set[Span]) -> list[list[Span]]:
-    """Sets of sentences that tell of something happening, from which steps can be drawn. The best set is first."""
-    near = survey.near(gist)
-    usable = [span for span in survey.body if span.use != "glossary" and span not in avoid]
-    usable = [span for span in usable if not survey.shown_after(span) and _ACTION.search(span.text)]
-    own = {
-        span: near[span] / 2
-        + survey.centrality[span] / 2
-        + 0.12 * min(len(_SEQUENCE.findall(span.text)), 2)
-        + 0.15 * min(len(_ACTION.findall(span.text)), 3)
-        - 0.08 * min(len(_STATE.findall(span.text)), 3)
-        + 0.06 * min(sum(mentions(term, span.text) for term in terms), 3)
-        + 0.3 * bool(re.search(r"\bfirst\b.*\bthen\b", span.text, re.IGNORECASE))
-        + 0.2 * bool(_HOW_HEADING.search(span.heading))
-        + 0.3 * any(_STAGES.search(s.text) for s in _run_from(survey, span, -1) if s.block == span.block)
-        - 0.16 * survey.burden(span, terms)
-        - 0.35 * (survey.lateness(span) if span.use == "body" else 0.4)
-        for span in usable
-    }
-    # A paragraph tells a process in order, so a sentence gains from good neighbours.
+def step_pools(survey: Survey, gist: str, subject: str, avoid: set[Span]) -> list[list[Span]]:
+    """Sets of sentences that tell one flow, from which steps can be drawn. The best set is first."""
+    near, flows, defines = survey.near(gist), survey.does["how"], survey.does["what"]
+    terms = [term for term in survey.terms if survey.definitions(term)]
     worth = {
-        span: score + sum(max(own.get(survey.sources.beside(span, step) or span, 0), 0) for step in (-1, 1)) / 8
-        for span, score in own.items()
+        span: min(flows[span], SURE_STEP)
+        + 2 * (near[span] + survey.centrality[span])
+        + 0.5 * min(sum(mentions(term, span.text) for term in terms), 3)
+        + 0.7 * mentions(subject, span.text)
+        - 0.7 * max(survey.does["case"][span], 0)
+        - 1.5 * (defines[span] > max(flows[span], 2))
+        - bool(re.search(r"[$£€]\d", span.text))
+        - 0.35 * survey.burden(span, terms)
+        - 1.5 * survey.lateness(span) * (span.use == "body")
+        for span in survey.body
+        if span.use != "glossary" and span not in avoid and flows[span] > -2
+        if not span.text.endswith(":") or _FIRST_THEN.search(span.text) or len(span.text.split()) > 12
     }
-    best: list[Span] = []
-    for span in sorted(usable, key=lambda span: -worth[span]):
-        if len(best) < 2 * POOL and all(survey.alike(span.text, other.text) < SAME for other in best):
-            best.append(span)
-    return [survey.in_order(pool) for pool in (best[:POOL], best[:2] + best[POOL : 2 * POOL - 2]) if len(pool) > 2]
+    # "First …, then …" tells the whole flow in one sentence. The sentences most like it add the details.
+    whole = [span for span in worth if _FIRST_THEN.search(span.text) and flows[span] > 0 and near[span] > 0.3]
+    pools = [sorted(worth, key=lambda span: -survey.near(told.text)[span])[:3] for told in whole[:1]]
+    while len(pools) < 2 and (pool := _best_stretch(survey, worth)):
+        pools.append(pool)
+        worth = {span: score - 2 * (span in pool) for span, score in worth.items()}
+    return pools
 
 
-def cases(survey: Survey, terms: list[str]) -> list[list[Span]]:
+def _best_stretch(survey: Survey, worth: dict[Span, float]) -> list[Span]:
+    """A flow is told in one place, so each sentence that lies between its steps counts against it."""
+    spans, at = list(worth), survey.position
+
+    def rating(pool: list[Span]) -> float:
+        return sum(map(worth.__getitem__, pool)) - 0.7 * math.sqrt(at[pool[-1]] - at[pool[0]] + 1 - len(pool))
+
+    def best_of(stretch: list[Span]) -> list[Span]:
+        best = sorted(stretch, key=worth.__getitem__, reverse=True)[:POOL]
+        sure = [span for span in best[3:] if worth[span] > 1 and survey.does["how"][span] > 0]
+        return survey.in_order(best[:3] + [span for span in sure if len(survey.passage(span)) == 1])
+
+    pools = [best_of(spans[start : start + size]) for start in range(len(spans) - 2) for size in (3, 4, 6, 10, 20, 60)]
+    return max(pools, key=rating, default=[])
+
+
+def cases(survey: Survey) -> list[list[Span]]:
     """The source's own worked examples, best first, each from its set-up to its result."""
     near = survey.near(survey.topic)
 
@@ -102,11 +120,17 @@ def cases(survey: Survey, terms: list[str]) -> list[list[Span]]:
         if not prose:
             return 0.0
         unknown = {term for span in prose for term in survey.terms_in[span] if not survey.definitions(term)}
-        cost = 0.06 * len(unknown - survey.background - set(terms))
+        cost = 0.06 * len(unknown - survey.background)
         return found[0] + min(max(near[span] for span in prose), 0.3) - cost - survey.lateness(prose[0]) / 3
 
-    found = [*_sums(survey), *_stories(survey), *_sessions(survey)]
-    return [case[1] for case in sorted(found, key=worth, reverse=True) if worth(case) > 0.5]
+    found = sorted([*_sums(survey), *_stories(survey), *_sessions(survey)], key=worth, reverse=True)
+    return [case[1] for case in found[:TRIED_CASES] if worth(case) > 0.5 and _is_worked(survey, case[1])]
+
+
+def _is_worked(survey: Survey, case: list[Span]) -> bool:
+    """A sum gets its closing line from us. Anything else must pass C5 as the source tells it."""
+    told = LessonText(sentences=[Sentence(span.text, 1) for span in case])
+    return case[-1].kind == "formula" or not survey.english or not check_example(told, survey.topic, survey.reader)
 
 
 def _run_from(survey: Survey, span: Span, step: int) -> Iterator[Span]:
@@ -133,23 +157,31 @@ def _sums(survey: Survey) -> Iterator[tuple[float, list[Span]]]:
 
 
 def _stories(survey: Survey) -> Iterator[tuple[float, list[Span]]]:
+    tells = survey.does["case"]
     for span in survey.prose:
         before = survey.sources.beside(span, -1)
         titled = survey.in_example(span) and not (before and survey.in_example(before))
-        if not titled and not _CASE.match(span.text):
+        opens = tells[span] > fitted("case") and (not before or tells.get(before, 0) <= 0 or before.block != span.block)
+        if not titled and not _CASE.match(span.text) and not (opens and survey.english):
             continue
-        case = [span]
+        case = survey.passage(span)
         for after in _run_from(survey, span, 1):
             if after.kind != "text" or not (titled or after.block == span.block) or len(case) == MAX_EXAMPLE:
                 break
             case += [after] * (survey.states(after) or (titled and bool(re.search('[?“”"]', after.text))))
             if _RESULT.match(after.text) and len(case) > 3:
                 break
+        if not titled and not _CASE.match(span.text) and len(case) > 4:
+            # Nothing marks its end, and a paragraph often goes on to other events.
+            case = case[: case.index(max(case[3:], key=lambda part: tells.get(part, 0))) + 1]
         # A story keeps to its case: most sentences take up a word or a thing from the one before.
         pairs = list(pairwise(case))
         linked = sum(leans(b.text) or bool(set(words.content(a.text)) & set(words.content(b.text))) for a, b in pairs)
         events = sum(bool(_ACTION.search(part.text) or _SEQUENCE.search(part.text)) for part in case)
-        if len(case) >= 4 and linked >= len(pairs) / 2 and events >= len(case) / 2:
+        told = sum(tells.get(part, 0) > fitted("case") for part in case)
+        if len(case) >= 4 and (
+            (linked >= len(pairs) / 2 and events >= len(case) / 2) or (survey.english and told >= 3)
+        ):
             yield 0.55 + 0.4 * titled + 0.3 * bool(_RESULT.match(case[-1].text)), case
 
 
@@ -172,8 +204,8 @@ def _sessions(survey: Survey) -> Iterator[tuple[float, list[Span]]]:
 
 
 def is_event(text: str) -> bool:
-    """Whether a sentence tells of something happening, as a step must."""
-    return bool(_ACTION.search(text)) or not _STATE.search(text)
+    """False for a definition or a list of kinds, which is no step."""
+    return not re.match(r"(?:\w+, )?(?:there (?:is|are|['’]s)|(?:[\w`'’-]+ ){1,5}(?:is|are) (?:an?|the)) ", text, re.I)
 
 
 def key_formula(survey: Survey) -> Span | None:

@@ -16,6 +16,8 @@ from signatures.sources import Span
 
 EDITED = 0.5
 """The share of words that a span must keep to count as an edit of an earlier one."""
+DRAFT_TRIES = 2
+"""Further tries at its steps that a draft makes by itself."""
 MAX_NEW_FACTS = 4
 MARGIN = 30
 """Words to have over the form gate's least, which counts them a little differently."""
@@ -88,7 +90,7 @@ def mend(plan: Plan, planner: Planner, findings: list[Finding]) -> list[Slot]:
         else:
             slot.text = ""
     for role in sorted(roles):
-        slots += _replan(plan, planner, role)
+        slots += replan(plan, planner, role, after=DRAFT_TRIES * (role == "how"))
     return [slot for slot in dict.fromkeys(slots) if slot in plan.slots]
 
 
@@ -96,10 +98,11 @@ def _is_foreign(term: str, survey: Survey) -> bool:
     return not any(term.lower()[:-1] in span.text.lower() for span in survey.spans)
 
 
-def _replan(plan: Plan, planner: Planner, role: Role) -> list[Slot]:
+def replan(plan: Plan, planner: Planner, role: Role, after: int = 0) -> list[Slot]:
+    """`after` is the last try known to have been made, where the plan holds an earlier one."""
     tried = [int(found[1] or 0) for slot in plan.slots if (found := re.match(rf"{role}(\d*)", slot.id))]
     plans = {"why": planner.why, "what": planner.what, "how": planner.how, "example": planner.example}
-    part = plans[role](max(tried, default=0) + 1)
+    part = plans[role](max([*tried, after]) + 1)
     plan.put(part)
     return part.slots
 
@@ -113,13 +116,12 @@ def _add_point(plan: Plan, planner: Planner, point: str) -> list[Slot]:
 
 def fill_out(plan: Plan, planner: Planner, below: int) -> list[Slot]:
     """More facts for a lesson of `below` words or fewer, and the closing lists again if they ran thin."""
-    size = sum(len(s.text.split()) or _expected(s) for s in plan.slots)
     survey, slots = planner.survey, []
-    if size <= below:
+    if (words := size(plan)) <= below:
         cited = {span for slot in plan.slots for span in slot.spans}
         unused = [span for span in survey.body if span not in cited and span.use != "glossary"]
         unused.sort(key=lambda span: survey.burden(span, planner.terms) / 2 - survey.centrality[span])
-        sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=size)
+        sizes = accumulate((0.8 * len(span.text.split()) for span in unused), initial=words)
         more = [span for span, at in zip(unused, sizes, strict=False) if at < MIN_WORDS + MARGIN]
         slots = _take_in(plan, planner, more, "more")
     if not plan.has("takeaways", "next"):
@@ -129,9 +131,13 @@ def fill_out(plan: Plan, planner: Planner, below: int) -> list[Slot]:
     return slots
 
 
-def _expected(slot: Slot) -> float:
-    """The words that an empty slot is likely to get."""
-    if not slot.job or (slot.tries > 1 and not slot.spare):
+def size(plan: Plan, tries: int = 2) -> float:
+    """The words that a lesson is likely to have, if a slot is asked for at most this often."""
+    return sum(len(slot.text.split()) or _expected(slot, tries) for slot in plan.slots)
+
+
+def _expected(slot: Slot, tries: int) -> float:
+    if not slot.job or (slot.tries >= max(tries, 2 * slot.needed) and not slot.spare):
         return 0
     return 0.8 * len(slot.about.split()) if slot.spans else slot.job.max_tokens / 3.5
 

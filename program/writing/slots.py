@@ -27,6 +27,8 @@ class Slot:
     """The accepted words; empty until there are some."""
     offers: list[str] = field(default_factory=list)
     """Wordings to try before the model is asked."""
+    reply: str = ""
+    """The model's last wording."""
     fix: str = ""
     """What was wrong with the last wording."""
     tries: int = 0

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
@@ -10,9 +10,12 @@ from knowledge.embedding import Embedder
 from knowledge.language import is_english
 from program.checks import words
 from program.checks.definitions import describes_role, find_term, meaning, stated_meaning
+from program.checks.parts import Part
 from program.checks.terms import in_topic, technical_terms
 from program.proof.evidence import MYTH, Sources
+from program.proof.verifier import Verifier
 from program.writing.editing import upper
+from program.writing.reading import read_sources
 from signatures.sources import Span
 
 MAX_BACKGROUND = 5
@@ -32,6 +35,7 @@ _ASIDE = re.compile(
     r"|\b(?:see|shown|explained|mentioned|described|example|text|table|the) (?:above|below|earlier)\b|\bthe source\b"
     r"|\bas (?:we|you) (?:will|shall|saw|have|can)\b|\bwill be seen in\b|\bwe(?:['’]ll| will| shall)\b|\bcheck out\b"
     r"|\b(?:of|in) the (?:table|figure)\b|\bthe following \w+|\b(?:many|most) people (?:find|feel)\b"
+    r"|\bthis (?:handbook|manual|guide|document)\b|\b(?:view|photo|drawing) shows\b|\bwe have covered\b|\bplease see\b"
     r"|\bwalks you\b|\bwarning:|\bif you['’]re (?:curious|wondering)"
     r"|https?://|:\)|\bclick\b.*\blink\b|^(?:step \d|let['’]?s|let us|try|whoops|oh|sure|see|don['’]t worry)\b",
     re.IGNORECASE,
@@ -45,6 +49,7 @@ _MARKER = re.compile(
 )
 _LEANS = re.compile(
     r"(?:(?:in|under|at|for|to|with|after|during|all|both|since|if|by) (?:\w+ ){0,2}?)?(?:this|these|those|such)\b"
+    r"|(?:on|in|by|at|after) [\w ]{3,20}, (?:they|he|she)\b"
     r"|(?:it|its|they|their|he|she|his|her|that(?= is|['’]s)|instead|in the same way|another|doing"
     r"|as a result|the same|the other)\b",
     re.IGNORECASE,
@@ -92,8 +97,8 @@ def told(spans: Iterable[Span]) -> str:
 
 
 class Survey:
-    def __init__(self, topic: str, spans: Sequence[Span], embedder: Embedder) -> None:
-        self.topic, self.spans, self.embedder = topic, list(spans), embedder
+    def __init__(self, topic: str, spans: Sequence[Span], embedder: Embedder, reader: Verifier) -> None:
+        self.topic, self.spans, self.embedder, self.reader = topic, list(spans), embedder, reader
         self.english = is_english(" ".join(span.text for span in spans if span.kind == "text")[:20_000])
         self.sources = Sources(spans)
         self.position = {span: at for at, span in enumerate(self.spans)}
@@ -250,6 +255,13 @@ class Survey:
         scores = self.embedder.encode([span.text for span in self.prose]) @ (heart / math.sqrt(heart @ heart))
         near = self.near(self.topic)
         return {span: (score + near[span]) / 2 for span, score in zip(self.prose, scores.tolist(), strict=True)}
+
+    @cached_property
+    def does(self) -> dict[Part, dict[Span, float]]:
+        """How surely each sentence says what the topic is, why it matters or what happens next, or tells a case."""
+        if not self.english:  # The reader knows English only, so the planner goes by nearness alone.
+            return defaultdict(lambda: dict.fromkeys(self.prose, 1.0))
+        return read_sources(self.centrality, self.topic, self.reader)
 
     @cached_property
     def key_words(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 import dspy
 
@@ -12,11 +11,12 @@ from program.models.lines import literal
 from program.models.runner import Runner
 from program.proof.prover import Prover
 from program.writing import editing, jobs, pooling
-from program.writing.screen import REWORD, Screen
+from program.writing.screen import COPY, REWORD, Screen
 from program.writing.slots import Plan, Slot
 from program.writing.survey import Survey, told
 from signatures.events import Draft
 from signatures.lesson import DEFAULT_AUDIENCE, Brief
+from signatures.patterns import Pattern
 from signatures.writing import Part, Wording
 
 RETRY_TEMPERATURE = 0.7
@@ -30,6 +30,8 @@ class Writer(Screen):
     ) -> None:
         super().__init__(prover, brief, survey, plan, runner.capable("teacher"))
         self.predictor, self.runner = predictor, runner
+        self.rejected: dict[tuple[Slot, str], Pattern] = {}
+        """What was wrong with each of the model's wordings that did not pass as it came."""
         self.context = {
             "language": "" if survey.english else "the language of the given texts",
             "reader": "" if brief.audience == DEFAULT_AUDIENCE else brief.audience,
@@ -44,50 +46,58 @@ class Writer(Screen):
         # Two lines of one pooled reply may have come down to the same span.
         empty = {(slot.id.split(".")[0], slot.about) if slot.drawn else slot: slot for slot in slots if not slot.text}
         asked = {slot: slot.job for slot in empty.values() if slot.job}
-        tasks = {
-            slot: [
-                self.task(f"{slot.id}/{tries}", replace(slot, tries=tries))
-                for tries in range(slot.tries, slot.tries + (1 if self.capable else job.samples))
-            ]
-            for slot, job in asked.items()
-        }
-        everything = [task for group in tasks.values() for task in group]
-        replies = self.runner.ask("teacher", self.predictor, everything, self._show, optional=True, **self.context)
+        tasks = {slot: self.task(f"{slot.id}/{slot.tries}", slot) for slot in asked}
+        replies = self.runner.ask(
+            "teacher", self.predictor, [*tasks.values()], self._show, optional=True, **self.context
+        )
         texts, offered = {reply.id: reply.text for reply in replies}, []
         for slot, job in asked.items():
-            slot.tries += len(tasks[slot])
-            said = [job.answer(texts[task.id]) for task in tasks[slot] if task.id in texts]
+            slot.tries += 1
+            said = job.answer(texts.get(tasks[slot].id, ""))
             if job in jobs.POOLED:
-                parts, siblings = self.spread(slot, "".join(said)), self.plan.part_of(slot).slots
+                parts, siblings = self.spread(slot, said), self.plan.part_of(slot).slots
                 siblings[siblings.index(slot) : siblings.index(slot) + 1] = parts
                 offered += parts
             else:
-                said.sort(key=lambda text: -self.survey.alike(text, slot.about) if len(said) > 1 else 0)
-                slot.offers = [variant for text in said for variant in self._variants(slot, " ".join(text.split()))]
+                slot.offers = self._variants(slot, " ".join(said.split())) if said else []
                 offered.append(slot)
+        for slot in offered:
+            slot.reply = slot.offers[0] if slot.offers else ""
         self._try_offers(offered)
+        self._cite_wider([slot for slot in offered if slot.drawn and slot.layout == "step" and slot.tries == 1])
+
+    def _cite_wider(self, steps: list[Slot]) -> None:
+        wider = {slot: pooling.widen(slot, self.survey) for slot in steps if slot.reply and not slot.text + slot.spare}
+        self._try_offers(list(wider.values()))
+        for slot, other in wider.items():
+            if other.text or other.spare:
+                slot.spans, slot.text, slot.spare, slot.fix = other.spans, other.text, other.spare, other.fix
+            elif self.survey.does["how"].get(slot.spans[0], 0) <= 0:
+                slot.job = None  # What it cites is no step, so there is nothing to word again.
 
     def _show(self, reply: Wording) -> None:
         if reply.text.count(" ") > 2:
             self.runner.emit(Draft(text=re.sub(r"^[\w ]+: .*\n", "", reply.text)))
 
     def task(self, id: str, slot: Slot) -> Part:
-        job = jobs.MEND if slot.job is jobs.SIMPLIFY and slot.fix not in ("", REWORD) else slot.job
+        # A model that has copied once will copy again, unless it is asked for fewer words.
+        job = jobs.SUM_UP if slot.fix == REWORD and slot.kind == "definition" else slot.job
         assert job is not None
-        shown, text = job.demos[0][0], slot.about if job is jobs.SWAP else self.plainer(slot.about)
+        mends = job is jobs.SIMPLIFY and slot.fix not in ("", REWORD)
+        shown, text = job.demos[0][0], slot.about if job in (jobs.SWAP, jobs.GLOSS) else self.plainer(slot.about)
         return Part(
             id=id,
             job=job.instruction,
             start=job.start if self.survey.english else "",
-            form=job.form.replace("§", _name_pattern(slot)).replace("¶", _other_image(slot))
+            form=job.form.replace("§", _name_pattern(slot, self.survey.text)).replace("¶", _other_image(slot))
             if self.survey.english
             else "",
             max_tokens=job.max_tokens + len(slot.about) // 8 * bool(slot.spans),
-            temperature=RETRY_TEMPERATURE if slot.tries > (job is jobs.MEND) else 0.0,
-            topic=self.brief.topic if "topic" in shown else "",
+            temperature=RETRY_TEMPERATURE if slot.tries > mends else 0.0,
+            topic=self.brief.topic if "topic" in shown and not (job is jobs.GLOSS and text) else "",
             term=(self.survey.spelled_out(slot.term) if job is jobs.GLOSS else slot.term) if "term" in shown else "",
             text=text,
-            replace=", ".join(self.to_replace(text)) if "replace" in shown else "",
+            replace=", ".join(self.to_replace(text)) if "replace" in shown and not mends else "",
             fix=slot.fix,
         )
 
@@ -116,19 +126,16 @@ class Writer(Screen):
             faults = {slot: self.plain_fault(slot, text) for slot, text in offers.items()}
             faults |= self.proof_faults({slot: text for slot, text in offers.items() if not faults[slot]})
             for slot, text in offers.items():
-                slot.fix = faults[slot] or self.style_fault(slot, text)
+                fault = faults[slot] or self.style_fault(slot, text)
+                slot.fix = fault.reason if fault else ""
+                if fault and slot.reply == text and slot.job is not jobs.SWAP:
+                    self.rejected[slot, text] = fault.pattern
                 if not slot.fix:
-                    self._accept(slot, text)
+                    slot.text = text
                 elif not faults[slot]:
                     better = slot.fix == REWORD if slot.spans else len(text) < len(slot.spare)
                     slot.spare = text if better or not slot.spare else slot.spare
                     slot.offers[:0] = self._recast(slot, text)
-
-    def _accept(self, slot: Slot, text: str) -> None:
-        slot.text = text
-        if slot.job is jobs.FRAME and len(halves := split_sentences(text)) == 2:
-            slot.text = halves[0]
-            self.plan.part_of(slot).slots.append(Slot(f"{slot.id}.end", slot.kind, text=halves[1], needed=True))
 
     def _recast(self, slot: Slot, text: str) -> list[str]:
         """Edits of a sound wording that take away its faults of style."""
@@ -141,7 +148,7 @@ class Writer(Screen):
 
         After the `last` round, a wording that is sound but second best will do, for the needed slots first.
         """
-        empty = [slot for slot in slots if not slot.text and slot.job and not self.is_redundant(slot)]
+        empty = self.empty(slots)
         for slot in empty:
             slot.offers, spare, fix = self._from_source(slot), slot.spare, slot.fix
             self._try_offers([] if self.is_redundant(slot) else [slot])
@@ -149,11 +156,14 @@ class Writer(Screen):
         for slot in sorted(empty if last else [], key=lambda slot: not slot.needed):
             if slot.text or not slot.spare or self.is_redundant(slot):
                 continue
-            readable = self.style_fault(slot, slot.spare) == REWORD or (
+            readable = self.style_fault(slot, slot.spare) == COPY or (
                 slot.needed and not self.is_unreadable(slot.spare)
             )
             if readable and not (slot.is_fact and self.copies(slot.spare) and self.copy_room() <= 0):
-                self._accept(slot, slot.spare)
+                slot.text = slot.spare
+
+    def empty(self, slots: Iterable[Slot]) -> list[Slot]:
+        return [slot for slot in slots if not slot.text and slot.job and not self.is_redundant(slot)]
 
     def limit_copies(self) -> None:
         """Facts that were dropped after `settle` may have left the copies over their share."""
@@ -188,13 +198,15 @@ def _other_image(slot: Slot) -> str:
     return f"an? [^{last[1]} ]" if last else ""
 
 
-def _name_pattern(slot: Slot) -> str:
-    """The term as a sentence may open with it, singular or plural, with any short form that the source gives."""
+def _name_pattern(slot: Slot, source: str) -> str:
+    """The term as a sentence may open with it: in the numbers and with the articles that the source gives it."""
     name = re.sub(r"^(?:an?|the) ", "", slot.term, flags=re.IGNORECASE)
     head, _, last = name.rpartition(" ")
-    single = (
-        f"{head} {words.lemma(last)}".strip() if name.islower() and last.endswith("s") and " of " not in name else name
-    )
+    plural = last.islower() and last.endswith("s") and " of " not in name
+    single = f"{head} {words.lemma(last)}".strip() if plural else name
+    counted = single != name or re.search(rf"(?i)\b(?:an?|each|one) {re.escape(name)}\b|\b{re.escape(name)}s\b", source)
+    named = name.startswith("`") or (name.isupper() and not re.search(rf"\b{re.escape(name)}s\b", source))
+    articles = "" if named else "(An? |The )?" if counted or f"the {name}" in source else ""
     one, many = ("|".join(map(literal, dict.fromkeys((word, editing.upper(word))))) for word in (single, name))
     short = re.search(rf"{re.escape(name)}( \([A-Z]+\))", slot.about)
-    return f"((An? |The )?({one})|(The )?({many})){literal(short[1]) if short else ''}"
+    return f"({articles}({one})|{many}){literal(short[1]) if short else ''}"
