@@ -1,11 +1,15 @@
 """The embedded model's process: orders come in on stdin, and replies go out on stdout."""
 
+import ctypes
+import mmap
 import os
 import pickle
 import sys
 import threading
 from pathlib import Path
 from queue import SimpleQueue
+
+import psutil
 
 import signatures.quiet  # noqa: F401
 from program.models.batch import Batch
@@ -22,6 +26,15 @@ def listen(inbox: SimpleQueue[list[Order | Cancel]]) -> None:
             os._exit(0)
 
 
+def release(weights: Path) -> None:
+    """OpenVINO now works from its repacked copy, so the mapped file need not stay in memory."""
+    if sys.platform == "linux":
+        for mapping in psutil.Process().memory_maps(grouped=False):
+            if Path(mapping.path) == weights.resolve():
+                start, end = (int(edge, 16) for edge in mapping.addr.split("-"))
+                ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
+
+
 def serve(folder: Path, size: int, context: int) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Native libraries print to stdout.
@@ -32,6 +45,7 @@ def serve(folder: Path, size: int, context: int) -> None:
     batch.take(Order(-1, [("system", ""), ("user", "Hello")], max_tokens=2))
     while batch.busy:
         batch.step()
+    release(folder / "openvino_model.bin")
     while True:
         while not (batch.busy and inbox.empty()):
             for message in inbox.get():

@@ -2,9 +2,8 @@
 
     python -m tests.benchmarks.learning --lesson TOPIC SOURCE --lesson TOPIC SOURCE... [--saved FOLDER]
 
-A lesson's memory is what the judge found in the first drafts of the other lessons. The program is what `optimize`
-finds on the fixtures, and it is measured even if it is not adopted. Your own memory and programs are neither read nor
-changed.
+A lesson's memory is what the first drafts of the other lessons taught. The program is what `optimize` finds on the
+fixtures, and it is measured even if it is not adopted. Your own memory and programs are neither read nor changed.
 """
 
 import argparse
@@ -13,7 +12,6 @@ import shelve
 import tempfile
 from pathlib import Path
 from statistics import fmean
-from unittest.mock import patch
 
 from delivery.terminal import progress
 from optimize.cases import load_cases
@@ -24,46 +22,28 @@ from program.gather import gather
 from program.markdown import render
 from program.settings import load_settings
 from program.studio import Studio
-from program.writing.wording import Writer
 from signatures.checks import Case
 from signatures.lesson import Brief
 from signatures.runs import Request
 from tests.benchmarks.saved import saving_prover
 
-FIGURES = ("findings", "first_wordings", "rejected", "words")
+FIGURES = ("findings", "rejected", "tokens", "words")
 
 
 def first_draft(studio, runner, topic, spans):
-    """The failed checks of one draft, and its figures."""
-    accepted, fill = {}, Writer.fill
-
-    def counting(writer, slots):
-        slots = list(slots)
-        fill(writer, slots)
-        # A reply that draws on several spans has become a slot for each of its statements.
-        for slot in [*writer.plan.slots, *(slot for slot in slots if slot.id.startswith("term."))]:
-            if slot.tries:
-                accepted.setdefault(slot.id, bool(slot.text))
-
-    with patch.object(Writer, "fill", counting):
-        brief = Brief(topic=topic, pitfalls=studio.failures.pitfalls())
-        lesson = studio.generator(brief=brief, spans=spans, runner=runner)
+    """What memory would learn from one draft, and its figures."""
+    brief, tokens = Brief(topic=topic, pitfalls=studio.failures.pitfalls()), runner.usage.output_tokens
+    lesson = studio.generator(brief=brief, spans=spans, runner=runner)
     case = Case(text=render(lesson), topic=topic, spans=spans, statements=lesson.statements)
     checks = [*studio.evaluator(case=case, runner=runner).checks, check_form(case.text)]
     failed = [check for check in checks if check.status == "FAIL"]
-    found = [f"{check.id} {finding.pattern}" for check in failed for finding in check.findings]
-    figures = len(found), len(accepted), list(accepted.values()).count(False), len(case.text.split())
-    return failed, {
-        "topic": topic,
-        **dict(zip(FIGURES, figures, strict=True)),
-        "found": found,
-        "advice": brief.pitfalls,
-    }
+    found = [finding.pattern for check in failed for finding in check.findings]
+    figures = len(found), len(lesson.rejected), runner.usage.output_tokens - tokens, len(case.text.split())
+    row = {"topic": topic, **dict(zip(FIGURES, figures, strict=True)), "found": found, "advice": brief.pitfalls}
+    return (failed, lesson.rejected), row
 
 
 def measure(studio, journal, lessons):
-    report = compile_writer(studio, studio.models.runner(progress(), journal), load_cases(), [])
-    print(report.model_dump_json(), flush=True)
     runner, failures, means = studio.models.runner(journal=journal), {}, {}
     requests = [Request(topic=topic, sources=[source], web=False) for topic, source in lessons]
     sources = {request.topic: gather(request, studio.settings, studio.embedder, runner).spans for request in requests}
@@ -73,15 +53,21 @@ def measure(studio, journal, lessons):
         for topic, spans in sources.items():
             studio.failures.clear()
             for other in sources.keys() - {topic} if memory else []:
-                studio.failures.learn(failures[other])
-            failed, row = first_draft(studio, runner, topic, spans)
-            failures.setdefault(topic, failed)
+                studio.failures.learn(*failures[other])
+            taught, row = first_draft(studio, runner, topic, spans)
+            failures.setdefault(topic, taught)
             rows.append(row)
             print(json.dumps({"arm": name, **row}), flush=True)
         means[name] = {figure: round(fmean(row[figure] for row in rows), 1) for figure in FIGURES}
 
     arm("no memory", memory=False)
     arm("memory", memory=True)
+    # The optimizer is given the memory of all the lessons, though none of their text.
+    studio.failures.clear()
+    for taught in failures.values():
+        studio.failures.learn(*taught)
+    report = compile_writer(studio, studio.models.runner(progress(), journal), load_cases(), [])
+    print(report.model_dump_json(), flush=True)
     studio.generator.write = predictor_for(report.prompt)
     arm("memory and program", memory=True)
     print(json.dumps(means))
