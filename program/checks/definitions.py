@@ -15,7 +15,7 @@ _A = r"(?:(?:an?|the|each|every|one|its|their|your|this|these|our) )?"
 _OPENS = rf"(?:^|[,;:] |\b(?:and|but|while|so|that) ){_A}(?:(?:word|term|name) )?"
 _ASIDE = (
     r"(?: \([^)]*\)|, (?:or|also|short for|often|in \w+ (?:words|terms)|put simply)\b[^,]*,"
-    r"| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+)?"
+    r"| (?:of|in|for) (?:[\w']+ ){0,2}[\w']+| and [\w-]+(?= are (?:two|both|kinds|types)))?"
 )
 _IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
 _MEANS = (
@@ -47,7 +47,7 @@ _BESIDE = re.compile(
     r"§(?: \([^)]*\))?(?: \w+)?(?:(?:: | ?[–—] ?| - | \| | = | \()(?P<gloss>[^)]+)"
     r"|,? (?:which|who) (?:is|are|was|were) (?P<clause>.+)"
     r"|, (?:or|that is,?|meaning|i\.e\.,?|in other words,?) (?P<other>.+)"
-    r"|, (?P<phrase>(?!and |but |so |then |it |they |you |we )(?:(?!and )[\w'-]+ ){2,}[\w'-]+))",
+    r"|, (?P<phrase>(?!and |but |so |then |it |they |you |we )(?:(?:an?|the) \w+, )?(?:(?!and )[\w'-]+ ){2,}[\w'-]+))",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
@@ -55,7 +55,22 @@ _GOES_ON = re.compile(
     r"|(?:in other words|that is|put simply|simply put|think of (?:it|them|this) as),? (?P<other>.+)",
     re.IGNORECASE,
 )
-_OPENERS = {"a", "an", "the", "any", "one", "how", "what", "where", "when", "something", "your", "all", "two"}
+_OPENERS = {
+    "a",
+    "an",
+    "the",
+    "any",
+    "another",
+    "one",
+    "how",
+    "what",
+    "where",
+    "when",
+    "something",
+    "your",
+    "all",
+    "two",
+}
 _AFTER_VERB = {"into", "in", "to", "by", "on", "with", "from", "at", "up", "as"}
 _PRAISE = re.compile(
     r"(?:\w+ ){0,3}(?:important|useful|popular|interesting|famous|great|essential|key|big|hot|common|powerful)"

@@ -47,4 +47,5 @@ def find_idioms(sentence: str) -> list[str]:
         patterns = (rest for form in forms[at] for rest in _by_first_word().get(form, ()))
         if end := max((_end(rest, forms, at + 1) for rest in patterns), default=0):
             found.append(sentence[word.start() : words[end - 1].end()])
-    return found
+    # "The muscle pulls, his leg swings" pulls nobody's leg.
+    return [idiom for idiom in found if not re.search("[,;:]", idiom) or len(idiom.split()) > 3]

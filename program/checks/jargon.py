@@ -87,7 +87,9 @@ def unclear(term: str, gloss: str, known: set[str]) -> str | None:
     """Why an explanation does not help, or None if it does. `known` holds words that the lesson explains."""
     own = {word[:5] for word in words.content(term)}
     new = [word for word in dict.fromkeys(words.content(gloss)) if word[:5] not in own and word not in _EMPTY]
-    hard = [word for word in new if words.frequency(word) < UNCOMMON and word not in known]
+    hard = [
+        word for word in new if words.frequency(word) < UNCOMMON and word not in known and not words.is_familiar(word)
+    ]
     if not new:
         return "only repeats the term"
     if len(hard) > len(new) / 2 or (len(hard) > 1 and len(hard) == len(new) / 2):

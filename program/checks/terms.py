@@ -124,7 +124,9 @@ def _rate(term: str, written: str, lesson: Vocabulary, source: Vocabulary) -> bo
     if not words.is_noun(term) or acts or len(term) < 3 or frequency >= UNCOMMON:
         return None
     if source.is_key(term):
-        return frequency < RARE
+        return frequency < RARE and not words.is_familiar(term)
+    if words.is_familiar(term):
+        return None
     if source.size and _joins_everyday_words(term):
         return None
     if source.counts[term] and frequency < RARE:

@@ -31,7 +31,7 @@ _OBJECTS = 3.0
 """The log-odds of contradiction below which a sentence is not looked into."""
 _RELATED = 0.45
 # A story's events are its own, so one must nearly repeat a passage before it can be held to it.
-_RELATED_STEP = 0.7
+_RELATED_STEP = 0.6
 _PASSAGES = 3
 _CORRECTIONS = 5
 _EVERYDAY = 4.4
@@ -45,7 +45,6 @@ _WEAKER = {
     "completely": "partly",
 }
 _NOT = re.compile(r"\b(?:do|does|did)(?: not|n['’]t) |(?<=can)not\b|n['’]t\b| not\b(?! only| just)| never\b")
-_GOES_ON = re.compile(r"(?:then|now|in that case)\b", re.IGNORECASE)
 _OPINION = {"said", "argued", "believed", "claimed", "felt", "thought", "wanted"}
 _UNIT = re.compile(r"\b(?:second|minute|hour|day|week|month|year|[a-z]*(?:metre|meter|gram|litre|liter|byte))s\b")
 _TERM = re.compile(r"`[^`]+`|[^\W\d_]+")
@@ -62,17 +61,13 @@ def close_pairs(sentence: str, role: Role, match: Match) -> list[Pair]:
     return [(passage, sentence) for passage, alike in near if alike >= least and _overlaps(sentence, passage)]
 
 
-def doubt_refuted(
-    sentence: str, before: str, role: Role, match: Match, passages: Passages, prover: "Prover"
-) -> Doubt | None:
+def doubt_refuted(sentence: str, role: Role, match: Match, passages: Passages, prover: "Prover") -> Doubt | None:
     pairs = close_pairs(sentence, role, match)
     against = _contradiction(prover.verifier.log_odds(pairs))
     if not pairs or against.max() < _OBJECTS:
         return None
     passage = pairs[against.argmax()][0]
-    # "Then the current doubles" is true or false only with the sentence before it.
-    whole = f"{before} {sentence}".strip() if _GOES_ON.match(sentence) else sentence
-    together, *others = prover.verifier.log_odds([(match.premise, whole), *((p, sentence) for p in match.passages)])
+    together, *others = prover.verifier.log_odds([(text, sentence) for text in (match.premise, *match.passages)])
     if margin(np.array(others)).max() > 0:
         return None
     corrections = list(islice(_corrections(sentence, passage, passages), _CORRECTIONS))

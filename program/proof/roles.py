@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from program.checks.text import Sentence
-from program.proof.words import CODE, FUNCTION_WORDS, commonness, stem
+from program.proof.words import CODE, FUNCTION_WORDS, commonness, content, stem
 from signatures.lesson import Kind
 
 # A "step" is a sentence of a story without its people and numbers, and "background" a definition that is marked as
@@ -93,12 +93,15 @@ def _role(text: str, named: bool, told: bool, likened: bool, known: Counter[str]
 
 
 def _is_general(text: str, known: Counter[str]) -> bool:
-    """Whether a sentence inside an analogy or a story steps out of it, to speak of one of the sources' own terms."""
+    """Whether a sentence inside an analogy or a story steps out of it, to speak of the subject in the sources' words."""
     found = _SUBJECT.match(text)
     if not found or re.search(r"\byour?\b", text) or _PERSON.search(text) or _SUM.search(text):
         return False
-    word = found[1].lower()
-    return known[stem(word)] > 2 and commonness(word) < _EVERYDAY and not _EQUATES.match(text)
+    if _EQUATES.match(text):  # "The pump is the battery" maps the analogy onto the subject.
+        return False
+    word, stems = found[1].lower(), content(text)
+    of_the_subject = len(stems) > 3 and sum(known[root] > 1 for root in stems) >= 0.7 * len(stems)
+    return (known[stem(word)] > 2 and commonness(word) < _EVERYDAY) or (of_the_subject and not re.search(r"\d", text))
 
 
 def _people(texts: list[str], known: Counter[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The rule for a statement without a citation: the sources must not refute it, and it may claim nothing new."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 # Only a sentence that keeps this much of one passage's wording is worth trying to prove from it.
 _CLOSE = 0.7
+_GOES_ON = re.compile(r"(?:then|now|in that case|it|they|(?:\w+ of )?th(?:is|ese|em))\b", re.IGNORECASE)
 
 
 class Uncited:
@@ -66,16 +68,17 @@ class Uncited:
         return found
 
     def opposed(self) -> list[tuple[Sentence, Doubt]]:
+        # "They give it 3 minutes" and "Then it doubles" are true or false only with the sentence before.
+        joined = {
+            second: f"{first.text} {second.text}"
+            for first, second in pairwise(self._prose)
+            if second in self.matches and first.block == second.block and _GOES_ON.match(second.text)
+        }
+        matches = self.matches | dict(zip(joined, self.passages.match(list(joined.values())), strict=True))
+        tests = {s: (joined.get(s, s.text), self.roles[s], match) for s, match in matches.items()}
         # All at once first, which keeps every core busy.
-        self.prover.entail(
-            [pair for s, match in self.matches.items() for pair in close_pairs(s.text, self.roles[s], match)]
-        )
-        before = {second: first.text for first, second in pairwise(self._prose) if first.block == second.block}
-        return [
-            (s, doubt)
-            for s, match in self.matches.items()
-            if (doubt := doubt_refuted(s.text, before.get(s, ""), self.roles[s], match, self.passages, self.prover))
-        ]
+        self.prover.entail([pair for test in tests.values() for pair in close_pairs(*test)])
+        return [(s, doubt) for s, test in tests.items() if (doubt := doubt_refuted(*test, self.passages, self.prover))]
 
     def novel(self) -> list[tuple[Sentence, Doubt]]:
         claims = [sentence for sentence in self.matches if self.roles[sentence] in ("claim", "gloss")]

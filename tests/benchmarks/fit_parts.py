@@ -83,7 +83,9 @@ def concept_scores(case, reader):
 def example_scores(case, reader):
     found = example.cases(parse_lesson(case.text), case.topic, reader)
     ends = parts.rate(reader, [passage for passage, _ in found], case.topic, "finished")
-    return [(score, end) for (_, score), end in zip(found, ends, strict=True)] or [(parts.ABSENT, parts.ABSENT)]
+    least = max((score for _, score in found), default=0) - example.LESSER
+    rows = [(score, end) for (_, score), end in zip(found, ends, strict=True) if score > least]
+    return rows or [(parts.ABSENT, parts.ABSENT)]
 
 
 def chance(scores, thresholds, softness=SOFTNESS):
