@@ -75,14 +75,17 @@ def read_bytes(data: bytes, name: str, location: str, suffix: str) -> Document:
             raise Unreadable(f"has no {selector.unit}s. Narrow it with {usable}#chapter=Title.")
         if not data.strip():
             raise Unreadable("is empty.")
-        document = _document(_blocks(data, name, kind, selector), name, location, _UNITS.get(kind, ""), selector)
+        scanned: list[int] = []
+        document = _document(
+            _blocks(data, name, kind, selector, scanned), name, location, _UNITS.get(kind, ""), selector
+        )
     except Unreadable as cause:
         raise InputError(f"{name} {cause}") from cause
     except RecursionError as error:
         raise InputError(f"{name} is nested too deeply to read.") from error
     if not document.spans:
         raise InputError(f"{name} has no text to teach from: it is empty apart from headings, pictures or links.")
-    return document
+    return document.model_copy(update={"scanned": scanned})
 
 
 def read_text(text: str, name: str) -> Document:
@@ -125,12 +128,12 @@ def _document(blocks: list[Block], name: str, location: str, unit: str, selector
     return Document(name=name, location=location, title=title, hash=content, spans=spans)
 
 
-def _blocks(data: bytes, name: str, kind: str, selector: Selector) -> list[Block]:
+def _blocks(data: bytes, name: str, kind: str, selector: Selector, scanned: list[int]) -> list[Block]:
     """Each format's library is imported only when a file needs it."""
     if kind == "PDF":
         from knowledge.readers.pdf import read_pdf
 
-        return read_pdf(data, selector)
+        return read_pdf(data, selector, scanned)
     if kind == "DOCX":
         from knowledge.readers.word import read_docx
 

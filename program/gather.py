@@ -121,6 +121,8 @@ class _Gatherer:
         if not any(map(_is_english, documents)):
             self.require_capable(documents[0].name)
         documents = [document for document in documents if self.usable(document)]
+        for gap in (gap for document in documents for gap in document.gaps):
+            self.skip(gap)
         spans = self.spans(documents, origin)
         used = {span.source for span in spans}
         if not any(span.is_evidence for span in spans):

@@ -82,6 +82,14 @@ class Document(BaseModel):
     title: str = ""
     hash: str
     spans: list[Span]
+    scanned: list[int] = []
+    """The pages that are only a picture."""
+
+    @property
+    def gaps(self) -> list[str]:
+        """What a user should know was not read."""
+        pages = ", ".join(map(str, self.scanned[:12])) + ", …" * (len(self.scanned) > 12)
+        return [f"{self.name} has pages that are only pictures ({pages}). Run OCR on it to use them."] if pages else []
 
 
 class SourceRef(BaseModel):

@@ -229,3 +229,11 @@ def test_files_of_one_name_are_told_apart(tmp_path):
     write(tmp_path, "x/a.md", "y/a.md", "b.md")
     found = [read_source(str(tmp_path / name), pytest.fail)[0] for name in ("x/a.md", "y/a.md", "b.md")]
     assert [document.spans[0].source for document in distinct_names(found)] == ["x/a.md", "y/a.md", "b.md"]
+
+
+def test_a_scanned_page_among_others_is_named():
+    picture = "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    data = pdf([[line("A lock lifts boats from one level of a canal to the next level.", 700)], [picture], []])
+    assert read_bytes(data, "a.pdf", "a.pdf", ".pdf").gaps == [
+        "a.pdf has pages that are only pictures (2). Run OCR on it to use them."
+    ]

@@ -237,3 +237,9 @@ def test_proportional_does_not_prove_equal(prover):
         "The stretch is proportional to the load.",
     ]
     assert [proof.proved for proof in prover.prove([(claim, evidence) for claim in claims])] == [False, True]
+
+
+def test_what_a_source_sets_aside_is_not_its_claim():
+    source = "The council moved beyond its earlier plans to protect wild birds by closing the canal."
+    assert find_fault("The council closed the canal to protect wild birds.", source).pattern == "contradicted"
+    assert find_fault("The council closed the canal.", source) is None

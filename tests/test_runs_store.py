@@ -73,6 +73,12 @@ def test_memory_counts_runs_and_holds_no_text(home):
     assert not any(b"private" in path.read_bytes() for path in home.iterdir())
 
 
+def test_memory_learns_from_wordings_that_were_turned_down_repeatedly(home):
+    failures = Failures(home)
+    failures.learn([], [Pattern.COPIED] * 3 + [Pattern.IDIOM])
+    assert failures.counts() == {Pattern.COPIED: 1}
+
+
 def test_memory_is_bounded_and_old_habits_fade(home):
     failures = Failures(home)
     failures.learn(failure(Pattern.NEGATION))

@@ -1,5 +1,7 @@
 """The real planner, writer, prover and judge around a scripted teacher."""
 
+import re
+
 import pytest
 
 from knowledge.documents import read_text
@@ -81,6 +83,28 @@ def test_a_wrong_wording_never_reaches_the_draft(desk, wrong):
     assert long in [task.text for task in desk.asked]
     assert wrong not in texts(lesson).values()
     assert long in texts(lesson).values()
+
+
+def test_a_draft_reports_the_faults_of_wordings_that_it_turned_down(desk):
+    long = "A narrow chamber is about 2 metres wide from one wall to the other wall."
+    desk.says[long] = "A narrow chamber is about 9 metres wide."
+    lesson = desk.draft(text=teacher.SOURCE.replace("A narrow chamber is about 2 metres wide.", long))
+    assert Pattern.CHANGED_NUMBER in lesson.rejected
+    assert "rejected" not in lesson.model_dump()
+
+
+def test_steps_come_from_the_passage_that_tells_the_flow_and_a_weak_try_is_replaced(desk, monkeypatch):
+    prose, write, tries = re.sub(r"\n\d\. ", " ", teacher.SOURCE), teacher.write, []
+
+    def side_facts_first(task):
+        tries.extend([task.text] * (task.job == jobs.STEPS.instruction))
+        first = task.job == jobs.STEPS.instruction and len(tries) == 1
+        return "1. Most locks have stone walls.\n2. A lock joins two levels.\n3. Locks help." if first else write(task)
+
+    monkeypatch.setattr(teacher, "write", side_facts_first)
+    steps = [s.text for s in desk.draft(text=prose).statements if s.layout == "step"]
+    assert "steers the boat" in tries[0] and len(tries) > 1
+    assert len(steps) >= 3 and not any("stone" in step for step in steps)
 
 
 def test_a_teacher_that_only_copies_gets_one_fact_in_five(desk):

@@ -37,6 +37,8 @@ def add(sources: tuple[str, ...]) -> None:
     library.add(documents)
     for document in documents:
         click.echo(inert(f"{'Kept' if document.location in known else 'Added'} {document.name}"))
+        for gap in document.gaps:
+            say(f"Skipped: {gap}")
     say(f"Embedded {embedded:,} of {len(passages):,} passages.")
 
 

@@ -38,7 +38,8 @@ class _Word(NamedTuple):
     spaced: bool
 
 
-def read_pdf(data: bytes, selector: Selector) -> list[Block]:
+def read_pdf(data: bytes, selector: Selector, scanned: list[int]) -> list[Block]:
+    """The numbers of pages that are only a picture are added to `scanned`."""
     try:
         with _LOCK, closing(pdfium.PdfDocument(data)) as document:
             count = len(document)
@@ -50,6 +51,8 @@ def read_pdf(data: bytes, selector: Selector) -> list[Block]:
             for number in sorted(near):
                 with closing(document[number - 1]) as page:
                     pages.append(_lines(page, number))
+                    if number in chosen and not pages[-1] and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                        scanned.append(number)
                 length += sum(len(line.text) for line in pages[-1])
                 check_length(length)
     except pdfium.PdfiumError as error:

@@ -19,7 +19,7 @@ _ASIDE = (
 )
 _IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
 _MEANS = (
-    r"(?:(?:just|simply) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
+    r"(?:(?:just|simply|usually|often|generally|here) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
     r"|(?:happens?|occurs?|takes? place) (?:when|if|as)|tells? (?:you|us)|(?:says|states) (?:that|how)|shows? how"
     r"|(?:is|are) (?:short for|defined as|made (?:up )?of|used (?:to|for))|(?:works?|acts?) (?:like|as|by))"
 )
@@ -55,22 +55,8 @@ _GOES_ON = re.compile(
     r"|(?:in other words|that is|put simply|simply put|think of (?:it|them|this) as),? (?P<other>.+)",
     re.IGNORECASE,
 )
-_OPENERS = {
-    "a",
-    "an",
-    "the",
-    "any",
-    "another",
-    "one",
-    "how",
-    "what",
-    "where",
-    "when",
-    "something",
-    "your",
-    "all",
-    "two",
-}
+_OPENERS = {"a", "an", "the", "any", "another", "one", "two", "all", "its", "their", "your", "something"}
+_OPENERS |= {"how", "what", "where", "when"}
 _AFTER_VERB = {"into", "in", "to", "by", "on", "with", "from", "at", "up", "as"}
 _PRAISE = re.compile(
     r"(?:\w+ ){0,3}(?:important|useful|popular|interesting|famous|great|essential|key|big|hot|common|powerful)"

@@ -134,12 +134,19 @@ def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[
             dense.update(range(start, start + LONG_RUN))
     findings = []
     for at, (sentence, reading) in enumerate(zip(lesson.prose, readings, strict=True)):
-        found = [] if standard.idioms else [_idiom(sentence.text, idiom) for idiom in find_idioms(sentence.text)]
+        idioms = [] if standard.idioms else find_idioms(sentence.text)
+        found = [_idiom(sentence.text, idiom) for idiom in idioms if not _is_literal(idiom, lesson)]
         heavy = reading.effort > limit * reading.size or reading.longest > standard.longest
         if reading.tangled(standard) or (at in dense and heavy):
             found.append(_too_hard(sentence.text, reading, standard))
         findings += [_placed(finding, sentence) for finding in found]
     return findings
+
+
+def _is_literal(idiom: str, lesson: LessonText) -> bool:
+    """Where a lesson keeps speaking of a picture, to "get the picture" is just that."""
+    last = words.content(idiom)[-1:]
+    return bool(last) and words.is_noun(last[0]) and words.content(lesson.plain.replace(idiom, "")).count(last[0]) > 2
 
 
 def _placed(finding: Finding, sentence: Sentence) -> Finding:

@@ -25,7 +25,7 @@ from tests.benchmarks.saved import saving_prover
 
 FOLDS = 5
 STRENGTH = 0.003
-FALSE_ALARMS = {"new claim": 0.06, "refuted": 0.02}
+FALSE_ALARMS = {"new claim": 0.04, "refuted": 0.02}
 """The share of sound lessons that each test's threshold may fail."""
 
 
