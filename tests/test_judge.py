@@ -98,7 +98,7 @@ def test_without_sources_five_checks_run_and_c1_says_why_it_did_not(judge):
     ("id", "pattern"),
     [
         ("compound-interest/TC04", Pattern.NO_WHAT),
-        ("printing-press/TC04", Pattern.NO_WHY),
+        ("rag/TC04", Pattern.NO_WHY),
         ("vaccines/TC04", Pattern.NO_HOW),
         ("vaccines/TC05", Pattern.NO_EXAMPLE),
         ("compound-interest/TC05", Pattern.UNFINISHED_EXAMPLE),

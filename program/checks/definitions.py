@@ -19,7 +19,8 @@ _ASIDE = (
 )
 _IS = r"(?:is|are|was|were)(?: (?:just|simply|really|basically|also|only))?"
 _MEANS = (
-    r"(?:(?:just|simply|usually|often|generally|here) )?(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
+    r"(?:(?:just|simply|usually|often|generally|here) )?"
+    r"(?:means?|meant|refers? to|stands? for|describes?|denotes?|signifies|measures?|consists? of"
     r"|(?:happens?|occurs?|takes? place) (?:when|if|as)|tells? (?:you|us)|(?:says|states) (?:that|how)|shows? how"
     r"|(?:is|are) (?:short for|defined as|made (?:up )?of|used (?:to|for))|(?:works?|acts?) (?:like|as|by))"
 )

@@ -93,7 +93,7 @@ def _role(text: str, named: bool, told: bool, likened: bool, known: Counter[str]
 
 
 def _is_general(text: str, known: Counter[str]) -> bool:
-    """Whether a sentence inside an analogy or a story steps out of it, to speak of the subject in the sources' words."""
+    """Whether a sentence steps out of its analogy or story, to speak of the subject in the sources' words."""
     found = _SUBJECT.match(text)
     if not found or re.search(r"\byour?\b", text) or _PERSON.search(text) or _SUM.search(text):
         return False

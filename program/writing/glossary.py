@@ -84,7 +84,7 @@ class Glossary:
 
     def _room(self) -> int:
         """How many more definitions may come from outside the sources."""
-        return MAX_BACKGROUND - sum(slot.kind == "background" and bool(slot.text) for slot in self.plan.slots)
+        return MAX_BACKGROUND - self.plan.background()
 
     def _is_rare(self, term: str) -> bool:
         return len(self._users(term)) < CENTRAL and not self.survey.definitions(term)
@@ -144,8 +144,12 @@ class Glossary:
                 self._insert(step)
         for term in self.open_terms():
             for slot in self._users(term):
-                if not slot.needed and not in_topic(term, self.brief.topic):
+                if in_topic(term, self.brief.topic) or slot not in self.plan.slots:
+                    continue
+                if not slot.needed:
                     slot.text = ""
+                elif slot.refused:  # a repair has tried to word it without the term
+                    self.plan.give_up(slot)
         for entry in reversed(self.entries.values()):
             if self._users(entry.term) == [entry]:
                 entry.text = ""

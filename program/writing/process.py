@@ -65,7 +65,9 @@ def step_lists(survey: Survey) -> list[list[Span]]:
         return items[0].numbered * 0.3 + bool(announced) * 0.5 + mean(near[span] for span in items)
 
     lists = [items for items in _lists(survey) if 3 <= len(items) <= MAX_STEPS + 3 and worth(items) > 0.72]
-    return sorted(lists, key=worth, reverse=True)
+    # A numbered list may as well hold features or tips.
+    flows = [items for items in lists if mean(survey.does["how"][span] for span in items) > 0]
+    return sorted(flows, key=worth, reverse=True)
 
 
 def step_pools(survey: Survey, gist: str, subject: str, avoid: set[Span]) -> list[list[Span]]:

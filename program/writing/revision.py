@@ -8,7 +8,7 @@ from program.checks.form import MIN_ITEMS, MIN_WORDS
 from program.writing import closing, jobs
 from program.writing.planner import RELEVANT, Planner
 from program.writing.slots import Outline, Plan, Slot, code, link
-from program.writing.survey import Survey, told
+from program.writing.survey import MAX_BACKGROUND, Survey, told
 from signatures.checks import Finding
 from signatures.lesson import Lesson, Role, Section, Statement
 from signatures.patterns import Pattern
@@ -76,6 +76,8 @@ def mend(plan: Plan, planner: Planner, findings: list[Finding]) -> list[Slot]:
         slot = by_id.get(finding.statement)
         if finding.pattern is Pattern.MISSING_POINT:
             slots += _add_point(plan, planner, finding.term)
+        elif slot and slot.text and slot.job and finding.pattern in _TERM_FAULTS and _is_beyond_help(finding, plan):
+            slots.append(clear(slot, f"Leave out '{finding.term}', and do not use the word."))
         elif (
             not slot
             or not slot.text
@@ -92,6 +94,11 @@ def mend(plan: Plan, planner: Planner, findings: list[Finding]) -> list[Slot]:
     for role in sorted(roles):
         slots += replan(plan, planner, role, after=DRAFT_TRIES * (role == "how"))
     return [slot for slot in dict.fromkeys(slots) if slot in plan.slots]
+
+
+def _is_beyond_help(finding: Finding, plan: Plan) -> bool:
+    """Whether a term can get no definition, since the lesson has all that may come from outside the sources."""
+    return finding.pattern is Pattern.UNDEFINED_TERM and plan.background() >= MAX_BACKGROUND
 
 
 def _is_foreign(term: str, survey: Survey) -> bool:

@@ -162,7 +162,7 @@ class Screen:
             return Fault(Pattern.COPIED, "Choose another thing to compare it to.")
         if slot.job is jobs.STORY and self.survey.english:
             for found in check_example(parse_lesson(text), self.brief.topic, self.prover.reader):
-                return Fault(found.pattern or Pattern.NO_EXAMPLE, found.fix)
+                return Fault(found.pattern or Pattern.NO_EXAMPLE, jobs.ONE_OCCASION)
         return COPY if slot.spans and self.copies(text) else None
 
     def is_unreadable(self, text: str) -> bool:

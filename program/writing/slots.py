@@ -8,6 +8,8 @@ from program.writing.jobs import Job
 from signatures.lesson import Kind, Layout, Lesson, Role, Section, Statement
 from signatures.sources import Span
 
+FEWEST_CONCEPTS = 3
+
 
 @dataclass(eq=False)
 class Slot:
@@ -97,6 +99,10 @@ class Plan:
         sections = [part.section() for part in self.parts]
         return Lesson(title=self.title, sections=[section for section in sections if section.statements])
 
+    def background(self) -> int:
+        """How many of its definitions are not from the sources."""
+        return sum(slot.kind == "background" and bool(slot.text) for slot in self.slots)
+
     def has(self, *roles: Role) -> bool:
         return all(any(part.role == role for part in self.parts) for role in roles)
 
@@ -110,6 +116,16 @@ class Plan:
         for slot in self.slots:
             if not slot.text and slot.needed and slot.kept and slot.job:
                 slot.text = slot.kept.text
+
+    def give_up(self, slot: Slot) -> None:
+        """Does without a concept's statement, and without the concept if no fact is left, while enough others are."""
+        part, concepts = self.part_of(slot), [part for part in self.parts if part.role == "concept"]
+        if part not in concepts:
+            return
+        if slot.kind != "definition" and any(other.text and other.spans and other is not slot for other in part.slots):
+            slot.text = ""
+        elif len(concepts) > FEWEST_CONCEPTS:
+            self.parts.remove(part)
 
     def trim(self, limit: int) -> None:
         """Drops facts that the lesson can spare, the last first, until it has at most `limit` words."""
