@@ -136,7 +136,9 @@ def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[
     for at, (sentence, reading) in enumerate(zip(lesson.prose, readings, strict=True)):
         idioms = [] if standard.idioms else find_idioms(sentence.text)
         found = [_idiom(sentence.text, idiom) for idiom in idioms if not _is_literal(idiom, lesson)]
-        heavy = reading.effort > limit * reading.size or reading.longest > standard.longest
+        # A short sentence that is dense only with the subject's own words cannot be made plainer.
+        mendable = bool(reading.hard) or reading.longest > EASY_LENGTH + 3
+        heavy = (mendable and reading.effort > limit * reading.size) or reading.longest > standard.longest
         if reading.tangled(standard) or (at in dense and heavy):
             found.append(_too_hard(sentence.text, reading, standard))
         findings += [_placed(finding, sentence) for finding in found]

@@ -42,7 +42,7 @@ def serve(folder: Path, size: int, context: int) -> None:
     threading.Thread(target=listen, args=(inbox,), daemon=True).start()
     batch = Batch(folder, size, context)
     # The first inference repacks the weights, which takes seconds. It is done while the run gathers its sources.
-    batch.take(Order(-1, [("system", ""), ("user", "Hello")], max_tokens=2))
+    batch.take(Order(-1, [("system", ""), ("user", "Hello")], max_tokens=2, pattern="[a-z]+"))
     while batch.busy:
         batch.step()
     release(folder / "openvino_model.bin")

@@ -19,7 +19,8 @@ CONCEPT_WORDS = 36
 """Source words for one concept. More makes a slower lesson, not a clearer one."""
 
 _FRAME = re.compile(
-    r"^(?:(?:an? |the )?(?:introduction|intro|guide|overview|basics|history) (?:to|of)|what (?:is|are|was|were)|how (?:do|does)?"
+    r"^(?:(?:an? |the )?(?:introduction|intro|guide|overview|basics|history) (?:to|of)"
+    r"|what (?:is|are|was|were)|how (?:do|does)?"
     r"|understanding|learning|about|using)\s+|\s+(?:and (?:how|why|what)\b.*|works?|explained|basics"
     r"|for beginners)\W*$",
     re.IGNORECASE,

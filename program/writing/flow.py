@@ -1,10 +1,8 @@
 """Tries again at steps that do not read as one flow, while other parts are being written, and keeps the best try."""
 
 from program.checks.fitted import fitted
-from program.checks.parts import rate
-from program.checks.passages import Passage
-from program.checks.text import Sentence
 from program.writing.planner import Planner
+from program.writing.process import flow_score
 from program.writing.revision import replan
 from program.writing.slots import Outline, Plan
 
@@ -28,8 +26,7 @@ class Flow:
 
     def _score(self, part: Outline) -> float:
         texts = [s.text or s.spare or s.about for s in part.slots if s.layout == "step" and (s.text or s.job)]
-        steps = Passage(tuple(Sentence(text, n, block=n, item=n, numbered=True) for n, text in enumerate(texts, 1)))
-        return rate(self.planner.survey.reader, [steps], self.plan.title, "how")[0] + min(len(texts) - 3, 0)
+        return flow_score(self.planner.survey, texts) + min(len(texts) - 3, 0)
 
     def retry(self) -> None:
         """Plans the steps anew if they fall short."""

@@ -218,8 +218,6 @@ STORY = Job(
     170,
     "Imagine a person named",
 )
-ONE_OCCASION = "Follow one person through one task on one day, with exact details, and end with how it turned out."
-"""The fix for a story that fails C5. Most drift over the years, or stop short."""
 OPEN = Job(
     "First name a real case in which someone needs this topic. Then, on a new line, put the learner in that case in "
     "two short sentences, and ask the question that the topic answers. Make no comparison.",

@@ -263,7 +263,6 @@ class Planner:
         steps = [span for slot in self.how().slots if slot.layout == "step" for span in slot.spans]
         about = told(list(dict.fromkeys([*self.meaning, *steps]))[:5])
         story = Slot(stem, "example", jobs.STORY, about=about, needed=True, tries=again)
-        story.fix = jobs.ONE_OCCASION if again else ""
         return Outline("example", "A worked example", [story])
 
     def _retold(self, stem: str, case: list[Span]) -> list[Slot]:

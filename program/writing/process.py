@@ -9,6 +9,8 @@ from statistics import mean
 from program.checks import words
 from program.checks.example import check_example
 from program.checks.fitted import fitted
+from program.checks.parts import rate
+from program.checks.passages import Passage
 from program.checks.text import LessonText, Sentence
 from program.writing.survey import Survey, leans, mentions
 from signatures.sources import Span
@@ -66,8 +68,14 @@ def step_lists(survey: Survey) -> list[list[Span]]:
 
     lists = [items for items in _lists(survey) if 3 <= len(items) <= MAX_STEPS + 3 and worth(items) > 0.72]
     # A numbered list may as well hold features or tips.
-    flows = [items for items in lists if mean(survey.does["how"][span] for span in items) > 0]
+    flows = [items for items in lists if not survey.english or flow_score(survey, [s.text for s in items]) > 0]
     return sorted(flows, key=worth, reverse=True)
+
+
+def flow_score(survey: Survey, steps: list[str]) -> float:
+    """How surely these read as one flow, as a numbered list."""
+    listed = Passage(tuple(Sentence(text, n, block=n, item=n, numbered=True) for n, text in enumerate(steps, 1)))
+    return rate(survey.reader, [listed], survey.topic, "how")[0]
 
 
 def step_pools(survey: Survey, gist: str, subject: str, avoid: set[Span]) -> list[list[Span]]:

@@ -24,6 +24,8 @@ SURE = 0.9
 """The judge accepts less, but a writer has other wordings to try."""
 KEPT = 0.5
 """The share of a sentence's easy words that a small model's rewrite must keep."""
+ON_TOPIC = 0.3
+"""A story that is less like its steps than this is about something else."""
 EASY_WORD = 4.0
 REWORD = "Do not copy the text word for word."
 COPY = Fault(Pattern.COPIED, REWORD)
@@ -96,6 +98,8 @@ class Screen:
             easy = all(words.frequency(word) >= EASY_WORD for word in words.tokens(text))
             alike = self.survey.alike(text, slot.term) > 0.35 and not mentions(slot.term, text)
             return None if easy and alike and len(text.split()) <= 2 else Fault(Pattern.HARD_WORDS, "Use common words.")
+        if slot.job is jobs.STORY and self.survey.alike(text, slot.about) < ON_TOPIC:
+            return Fault(Pattern.NO_EXAMPLE, "Follow the text.")
         if slot.job is jobs.COMPARE and not re.search(r"\b(?:like|similar\w*|same way)\b", text, re.IGNORECASE):
             return Fault(Pattern.UNCLEAR_REFERENCE, "End by saying what is like what.")
         if slot.kind == "background" and re.search(r"\b(?:is|are) like\b|stands for", text):
@@ -162,7 +166,7 @@ class Screen:
             return Fault(Pattern.COPIED, "Choose another thing to compare it to.")
         if slot.job is jobs.STORY and self.survey.english:
             for found in check_example(parse_lesson(text), self.brief.topic, self.prover.reader):
-                return Fault(found.pattern or Pattern.NO_EXAMPLE, jobs.ONE_OCCASION)
+                return Fault(found.pattern or Pattern.NO_EXAMPLE, found.fix)
         return COPY if slot.spans and self.copies(text) else None
 
     def is_unreadable(self, text: str) -> bool:
