@@ -42,6 +42,8 @@ class Reading:
     clauses: int
     effort: float
     hard: list[str]
+    unfamiliar: int
+    """Words that a child would not know, other than names and terms."""
 
     def tangled(self, standard: Standard) -> bool:
         """So long and nested that it fails a lesson on its own."""
@@ -67,6 +69,7 @@ def read(sentence: str, excused: set[str]) -> Reading:
         clauses=len(_CLAUSE.findall(part)),
         effort=effort,
         hard=list(dict.fromkeys(word for word in counted if words.frequency(word) < HARD_WORD)),
+        unfamiliar=len(counted),
     )
 
 
@@ -137,7 +140,7 @@ def check_language(lesson: LessonText, terms: list[str], audience: str) -> list[
         idioms = [] if standard.idioms else find_idioms(sentence.text)
         found = [_idiom(sentence.text, idiom) for idiom in idioms if not _is_literal(idiom, lesson)]
         # A short sentence that is dense only with the subject's own words cannot be made plainer.
-        mendable = bool(reading.hard) or reading.longest > EASY_LENGTH + 3
+        mendable = bool(reading.hard) or reading.unfamiliar > 3 or reading.longest > EASY_LENGTH + 3
         heavy = (mendable and reading.effort > limit * reading.size) or reading.longest > standard.longest
         if reading.tangled(standard) or (at in dense and heavy):
             found.append(_too_hard(sentence.text, reading, standard))
