@@ -19,7 +19,7 @@ def retell(plan: Plan, slots: list[Slot]) -> None:
         elif slot.job is jobs.STORY and _said(parts, "how", 1):
             slot.about = f"{_said(parts, 'what', 1)} {_said(parts, 'how', 5)}"
         elif slot.job in (jobs.OPEN, jobs.BENEFIT):
-            slot.about = f"{_said(parts, 'what', 2) or slot.about} {_said(parts, 'why', 2)}".strip()
+            slot.about = f"{_said(parts, 'what', 2) or slot.about} {_said(parts, 'why', 1)}".strip()
 
 
 def _said(parts: list[Outline], role: Role, count: int) -> str:
