@@ -54,10 +54,13 @@ def saved_otherwise(text):
 
 
 def repeat(cases, args):
-    """Each time with newly loaded models, so that nothing is remembered."""
+    """The models forget what they have scored before each time, so every verdict is worked out anew."""
     case = next(case for case in cases if case.must_fail == {"C4"})
-    texts = islice(cycle(saved_otherwise(case.text)), REPEATS)
-    verdicts = Counter(failed(Studio(load_settings()), case, text) for text in texts)
+    studio, verdicts = Studio(load_settings()), Counter()
+    for text in islice(cycle(saved_otherwise(case.text)), REPEATS):
+        for remembered in (studio.embedder._seen, studio.prover.verifier._seen, studio.prover.reader._read):
+            remembered.clear()
+        verdicts[failed(studio, case, text)] += 1
     print(case.id, {", ".join(sorted(got)) or "all pass": count for got, count in verdicts.items()})
 
 
