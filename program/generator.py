@@ -17,6 +17,7 @@ from program.writing.survey import Survey
 from program.writing.wording import Writer
 from signatures.checks import Check
 from signatures.errors import NoSources
+from signatures.events import Emit, ignore
 from signatures.lesson import Brief, Lesson
 from signatures.sources import Span
 from signatures.writing import WriteParts
@@ -33,7 +34,7 @@ class Generator(dspy.Module):
         self.write.demos = jobs.demos()
 
     def forward(self, brief: Brief, spans: list[Span], runner: Runner) -> Lesson:
-        planner = self.planner(brief, spans)
+        planner = self.planner(brief, spans, runner.emit)
         plan = planner.plan()
         return self._complete(brief, planner, plan, runner, first=True)
 
@@ -45,29 +46,31 @@ class Generator(dspy.Module):
                 spans=spans,
                 runner=runner,
             )
-        planner = self.planner(brief, spans)
+        planner = self.planner(brief, spans, runner.emit)
         plan = revision.reopen(lesson, planner.survey)
         revision.mend(plan, planner, [finding for check in failed for finding in check.findings])
         return self._complete(brief, planner, plan, runner, short=any(check.id == "FORM" for check in failed))
 
     def refresh(self, brief: Brief, spans: list[Span], lesson: Lesson, runner: Runner) -> Lesson:
         """Rewrites the statements whose evidence changed, and takes in important new material."""
-        planner = self.planner(brief, spans)
+        planner = self.planner(brief, spans, runner.emit)
         plan = revision.reopen(lesson, planner.survey)
         revision.follow_sources(plan, planner, set(brief.new_spans))
         return self._complete(brief, planner, plan, runner)
 
-    def planner(self, brief: Brief, spans: list[Span]) -> Planner:
+    def planner(self, brief: Brief, spans: list[Span], emit: Emit = ignore) -> Planner:
         survey = Survey(brief.topic, spans, self.embedder, self.prover.reader)
         if not survey.prose:
             raise NoSources("The sources hold no full sentences to teach from. Add a source with explanations.")
+        if survey.english:
+            # Planning is their first use, so their one-time preparation is announced here.
+            self.prover.reader.load(emit)
+            self.prover.verifier.load(emit)
         return Planner(survey, brief.must_cover)
 
     def _complete(
         self, brief: Brief, planner: Planner, plan: Plan, runner: Runner, first: bool = False, short: bool = False
     ) -> Lesson:
-        if planner.survey.english:
-            self.prover.verifier.load(runner.emit)  # so that its one-time preparation is announced
         writer = Writer(self.write, self.prover, runner, brief, planner.survey, plan)
         glossary, flow = Glossary(writer), Flow(plan, planner)
         # Requests are a capable model's scarce resource, and it seldom needs another try.
