@@ -74,10 +74,8 @@ def find_roles(sentences: Sequence[Sentence], kinds: Mapping[Sentence, Kind | No
             if kind == "background" and _DEFINES.match(sentence.text) and roles.count(kind) < MOST_BACKGROUND:
                 roles.append("background")
             else:
-                told, likened = (
-                    story is not None or kind == "example",
-                    (opens is not None and at >= opens) or kind == "analogy",
-                )
+                told = story is not None or kind == "example"
+                likened = (opens is not None and at >= opens) or kind == "analogy"
                 roles.append(_role(sentence.text, bool(named), told, likened, known))
     return roles
 

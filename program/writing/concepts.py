@@ -114,7 +114,8 @@ def choose_concepts(survey: Survey, taken: set[Span], steps: set[Span]) -> list[
 
 def _may_head(term: str, survey: Survey) -> bool:
     """False for the subject itself, in full or in short, and for a scrap of a sentence like "called ducks"."""
-    first, names = term.split()[0], [*subject_terms(survey)[:2], *subject_terms(survey)[0].split()[-1:]]
+    first, subjects = term.split()[0], subject_terms(survey)
+    names = [*subjects[:2], *subjects[0].split()[-1:]]
     scrap = first.islower() and first.endswith("ed") and "VERB" in words.readings(first)
     itself = words.key(term) in map(words.key, names) or (in_topic(term, survey.topic) and words.is_acronym(term))
     return not scrap and not itself
